@@ -1,0 +1,44 @@
+"""The `hf-textaug` command. These modules parse arguments; the work is done elsewhere.
+
+A command is a module with `add_arguments(parser)` and `run(args)`. It imports the rest of the package
+inside `run`, so that `--help` stays quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..errors import TextAugError
+
+COMMANDS: tuple[str, ...] = ()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hf-textaug", description="Augment labelled text, train on it, and learn whether it helped."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f".{name}", __name__)
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        args.run(args)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        return 0
+    except (TextAugError, OSError) as error:
+        print(f"hf-textaug: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("hf-textaug: interrupted", file=sys.stderr)
+        return 130
+    return 0

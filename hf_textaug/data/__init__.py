@@ -1,0 +1,1 @@
+"""Whole data sets: augmenting them, and reading and writing their files."""
