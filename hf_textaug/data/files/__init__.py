@@ -1,0 +1,10 @@
+"""Reading and writing the files that labelled text comes in.
+
+`source` opens a file and `formats` says what it is. One module for each family of formats turns it into Arrow
+tables and back; `reading` and `writing` are the doors.
+"""
+
+from .reading import read, tables
+from .writing import check_output, write
+
+__all__ = ["check_output", "read", "tables", "write"]

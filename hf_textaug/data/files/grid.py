@@ -1,0 +1,156 @@
+"""Rows of cells, from CSV or a spreadsheet: where the header is, and what the columns are called and hold."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+
+from . import values
+from .source import Source
+
+TEXTS = ("text", "sentence", "context", "question")
+KNOWN = (*TEXTS, "label", "labels", "relation", "category", "tokens", "ner_tags", "entities", "answers", "id")
+SAMPLE = 2_000  # rows that are looked at to find the header
+_MAX_TITLES = 20
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+
+Row = list[str]
+
+
+def column_name(cell: str) -> str:
+    """`Text` and ` text ` are the column `text`. Names that mean nothing to us keep their case."""
+    name = cell.strip()
+    return name.lower() if name.lower() in KNOWN else name
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def names_columns(row: Row) -> bool:
+    """Whether the row is surely a header. A label may well read `question`, but not beside a sentence."""
+    known = [cell for cell in row if column_name(cell) in KNOWN]
+    return len(set(known)) > 1 or (bool(known) and not any(map(_is_value, row)))
+
+
+def _is_value(cell: str) -> bool:
+    return "<e1>" in cell or len(cell.split()) > 3 or cell.strip().endswith((".", "!", "?"))
+
+
+def _columns(rows: Sequence[Row], width: int) -> list[list[str]]:
+    return [[row[i].strip() for row in rows if len(row) > i and row[i].strip()] for i in range(width)]
+
+
+def _words(cells: Sequence[str]) -> float:
+    return sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
+
+
+def _is_header(first: Row, rest: list[Row]) -> bool | None:
+    """Whether the first row differs in kind from the others; None where the signs conflict or are lacking."""
+    pairs = [(cell.strip(), below) for cell, below in zip(first, _columns(rest, len(first)), strict=True)]
+    if any(cell in below and column_name(cell) not in TEXTS for cell, below in pairs):
+        return False
+    if names_columns(first):
+        return True
+    like_data = any(_is_value(cell) or _NUMBER.fullmatch(cell) for cell, _ in pairs)
+    like_names = any(
+        (all(map(_NUMBER.fullmatch, below)) and not _NUMBER.fullmatch(cell))
+        or (min(Counter(below).values()) > 4)
+        or (len(cell.split()) == 1 and _words(below) >= 3)
+        for cell, below in pairs
+        if cell and below
+    )
+    return None if like_data == like_names else like_names
+
+
+def _invent_names(rows: list[Row], width: int) -> list[str]:
+    """With no header, the wordiest column is the text. The label is named only where one column can be it."""
+    columns = _columns(rows, width)
+    names = [f"column_{i + 1}" for i in range(width)]
+    text = max(range(width), key=lambda i: (_words(columns[i]), sum(map(len, columns[i]))))
+    marked = "<e1>" in columns[text][0]
+    others = [i for i in range(width) if i != text and columns[i]]
+    labels = others if len(others) == 1 else [i for i in others if len(set(columns[i])) < len(columns[i])]
+    names[text] = "sentence" if marked else "text"
+    if len(labels) == 1 or (labels and marked):  # beside a relation, the later ones are the entities' types
+        names[labels[0]] = "relation" if marked else "label"
+    return names
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    cells: Row | None  # as written; None where the file has no header
+    skip: int  # rows before the data
+
+    @classmethod
+    def of(cls, source: Source, rows: Iterable[Row]) -> "Header":
+        numbered = [(n, row) for n, row in enumerate(islice(rows, SAMPLE)) if filled(row)]
+        if not numbered:
+            raise source.error("the file holds no rows.")
+        sample = [row for _, row in numbered]
+        top = _first_after_titles(sample)
+        first, rest = sample[top], [row for row in sample[top + 1 :] if row != sample[top]]
+        found = _is_header(first, rest) if source.header is None else source.header
+        if found is None:
+            raise source.error(
+                f"cannot tell whether the row {first!r:.200} names the columns. Pass --header or --no-header "
+                "(header=True or False)."
+            )
+        if not found:
+            width = Counter(map(len, sample)).most_common(1)[0][0]
+            return cls(_invent_names(sample, width), None, 0)
+        names = [column_name(cell) or f"column_{i + 1}" for i, cell in enumerate(first)]
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
+            raise source.error(f"two columns are called {twice[0]!r}. Rename one of them.")
+        return cls(names, first, numbered[top][0] + 1)
+
+    def table(self, source: Source, rows: Iterable[tuple[int, Row]]) -> pa.Table:
+        """Numbered rows as a table of text, without the empty ones and repeats of the header."""
+        width = len(self.names)
+        kept = []
+        for line, row in rows:
+            if row == self.cells or not filled(row):
+                continue
+            if filled(row[width:]) or len(row) == 1 < width:
+                raise source.error(
+                    f"the row has {len(row)} cell(s) and the table {width} column(s). Put quotes round "
+                    "a cell that holds the delimiter or a line break, or name the delimiter (--delimiter).",
+                    line,
+                )
+            kept.append(row[:width] + [""] * (width - len(row)))
+        columns = zip(*kept, strict=True) if kept else [()] * width
+        return pa.table([pa.array(column, pa.string()) for column in columns], self.names)
+
+    def typed(self, read: Callable[[], Iterator[pa.Table]]) -> Iterator[pa.Table]:
+        """Type the tables of text that `read` gives. Every row has a say, so a long file is read twice."""
+        types = {name: pa.string() if name in TEXTS else pa.null() for name in self.names}
+        only: list[pa.Table] = []
+        for count, table in enumerate(read()):
+            only = [] if count else [table]
+            for name, kind in types.items():
+                if kind != pa.string():
+                    kind = values.widen(kind, values.cell_type(table[name]))
+                    types[name] = pa.string() if kind == values.MIXED else kind
+            if count and set(types.values()) == {pa.string()}:
+                break
+        types = {  # a delimiter at the end of each line makes no column
+            name: pa.string() if kind == pa.null() else kind
+            for name, kind in types.items()
+            if kind != pa.null() or not name.startswith("column_")
+        }
+        for table in only or read():
+            yield pa.table({name: values.from_cells(table[name], kind) for name, kind in types.items()})
+
+
+def _first_after_titles(rows: list[Row]) -> int:
+    """Titles and notes above a header fill fewer cells than it does."""
+    for i, row in enumerate(rows[:_MAX_TITLES]):
+        if filled(row) > 1 and names_columns(row) and all(filled(above) <= 2 for above in rows[:i]):
+            return i
+    wide = (i for i, row in enumerate(rows[:_MAX_TITLES]) if filled(row) > 1)
+    alone = (i for i, row in enumerate(rows[:_MAX_TITLES]) if column_name("".join(row)) in TEXTS)
+    return next(alone, next(wide, 0))
