@@ -1,0 +1,236 @@
+"""What the filters know of a language: its lists, its lemmas, and which forms can stand for which."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import TextAugError
+from . import english
+from .frequency import WORD
+from .resource import Stored
+from .store import Store
+from .tags import universal
+from .word_lists import Opposites, is_vulgar, negations, opposed, stopwords
+
+
+class Word(NamedTuple):
+    text: str  # as it is written
+    tag: str | None = None  # Universal; None where no tagger is in use
+    initial: bool = False  # whether it starts a sentence
+
+
+class WordLists(Stored):
+    """A user's own lists, added to those that come with the language."""
+
+    kind = "lists"
+
+    def __init__(
+        self,
+        *,
+        stopwords: Iterable[str] = (),
+        banned: Iterable[str] = (),
+        opposites: Iterable[Sequence[str]] = (),
+        lemmas: Mapping[str, str] | None = None,
+    ) -> None:
+        if any(isinstance(words, str) for words in (stopwords, banned, opposites)):
+            raise TextAugError("WordLists takes lists of words. Put a single word in a list.")
+        data = {
+            "stopwords": sorted(map(folded, stopwords)),
+            "banned": sorted(map(folded, banned)),
+            "opposites": sorted(list(map(folded, pair)) for pair in opposites),
+            "lemmas": {folded(form): folded(lemma) for form, lemma in sorted((lemmas or {}).items())},
+        }
+        self._store = Store.of(self.kind, data, {})
+        self.digest, self._default = self._store.digest, None
+
+    def __repr__(self) -> str:
+        data = self._store.data
+        given = (
+            f"{name}={data[name]!r}" for name in ("stopwords", "banned", "opposites", "lemmas") if data[name]
+        )
+        return f"WordLists({', '.join(given)})"
+
+    @staticmethod
+    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+        return WordLists(**data)._store.data.keys() > data.keys()
+
+
+def folded(word: str) -> str:
+    return unicodedata.normalize("NFC", word.lower())
+
+
+class Language:
+    """Any language, as far as simplemma and the lists know it. Words are given in lower case."""
+
+    def __init__(self, code: str | None, lists: WordLists | None) -> None:
+        own = lists._store.data if lists else {}
+        self.code = code
+        self._fixed = stopwords(code) | negations(code) | set(own.get("stopwords", ()))
+        self._banned = set(own.get("banned", ()))
+        self._lemmas = own.get("lemmas", {})
+        self._opposites = Opposites(code, map(" | ".join, own.get("opposites", ())))
+        self._traits = lru_cache(maxsize=1 << 17)(self._find_traits)
+
+    def is_fixed(self, word: str) -> bool:
+        return word in self._fixed
+
+    def is_name(self, word: Word) -> bool:
+        if word.tag == "PROPN":
+            return True
+        if word.text == word.text.lower() or (self.code == "de" and word.text.istitle()):
+            return False
+        return not word.initial or not word.text.istitle() or not self.admits(folded(word.text))
+
+    def admits(self, word: str) -> bool:
+        """Whether a word may be brought into a text."""
+        return (
+            len(word) > 1
+            and WORD.fullmatch(word) is not None
+            and not any(
+                part in self._fixed or part in self._banned or is_vulgar(part, self.code or "en")
+                for part in word.replace("-", " ").split()
+            )
+            and not self._is_listed_name(word)
+        )
+
+    def _is_listed_name(self, word: str) -> bool:
+        return self.code != "de" and (_dictionary_lemma(word, self.code) or "").istitle()
+
+    def lemmas(self, word: str) -> set[str]:
+        return {word, self._lemmas.get(word) or (_dictionary_lemma(word, self.code) or word).lower()}
+
+    def _find_traits(self, word: str) -> tuple[set[str], dict[tuple[int, str], int]]:
+        lemmas = self.lemmas(word)
+        return lemmas, self._opposites.poles(sorted(lemmas))
+
+    def clashes(self, word: str, other: str) -> bool:
+        """Whether `other` is an opposite of `word`, or just another form or spelling of it."""
+        (lemmas, poles), (other_lemmas, other_poles) = self._traits(word), self._traits(other)
+        return not lemmas.isdisjoint(other_lemmas) or opposed(poles, other_poles) or self._alike(word, other)
+
+    def _alike(self, word: str, other: str) -> bool:
+        """For forms that no dictionary links: the same but for a short ending, a hyphen or accents."""
+        stem = _shared_start(word, other)
+        return (
+            stem >= 3 and stem >= min(len(word), len(other)) - 1 and max(len(word), len(other)) - stem <= 4
+        ) or (_letters(word) == _letters(other))
+
+    def needs(self, word: Word, sure: bool) -> frozenset[str]:
+        """The forms that a substitute must be able to take. `sure` says that the tag was read in context."""
+        return frozenset()
+
+    def offers(self, word: str) -> frozenset[str]:
+        return frozenset()
+
+    def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
+        """Those that end as `word` does; failing that, those that are inflected if it is."""
+        ending = self._ending(word)
+        if ending is None:
+            return candidates
+        endings = [(candidate, self._ending(candidate)) for candidate in candidates]
+        return (
+            [candidate for candidate, other in endings if other is not None and other[-1:] == ending[-1:]]
+            or [candidate for candidate, other in endings if other and ending]
+            or [candidate for candidate, other in endings if other is None]
+        )
+
+    def _ending(self, word: str) -> str | None:
+        lemma = self._lemmas.get(word) or _dictionary_lemma(word, self.code)
+        return lemma and word[_shared_start(word, lemma.lower()) :]
+
+
+class English(Language):
+    def is_name(self, word: Word) -> bool:
+        if word.text.istitle() and not word.initial:
+            return True
+        return (word.tag == "PROPN" and not word.initial) or english.is_name(word.text)
+
+    def _is_listed_name(self, word: str) -> bool:
+        return english.is_name(word)
+
+    def lemmas(self, word: str) -> set[str]:
+        lemmas = {word, self._lemmas.get(word, word), *english.readings(word).values()}
+        if word.endswith("ly"):
+            stems = word[:-2], word[:-3] + "y", word[:-1] + "e", word[:-4]
+            lemmas.update(stem for stem in stems if "JJ" in english.readings(stem))
+        return lemmas
+
+    def _alike(self, word: str, other: str) -> bool:
+        if english.readings(word) and english.readings(other):
+            return _american(word) == _american(other)
+        return super()._alike(word, other)
+
+    def readings(self, word: Word, sure: bool) -> english.Readings:
+        text = folded(word.text)
+        likely = english.likely_readings(text)
+        if word.tag in (None, "PROPN") or (not sure and word.tag == english.usual_tag(word.text)):
+            return likely
+        for options in likely, english.readings(text):
+            if fitting := {tag: lemma for tag, lemma in options.items() if universal(tag) == word.tag}:
+                return fitting
+        return likely
+
+    def needs(self, word: Word, sure: bool) -> frozenset[str]:
+        if readings := self.readings(word, sure):
+            return _forms(readings)
+        return frozenset({english.guessed_tag(folded(word.text))})
+
+    def offers(self, word: str) -> frozenset[str]:
+        head = word.rpartition(" ")[2]
+        if readings := english.likely_readings(head):
+            return _forms(readings)
+        guess = english.guessed_tag(head)
+        return frozenset({guess, "count", "mass"} if guess == "NN" else {guess})
+
+    def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
+        """Words whose forms are known, where there are any: the others' were guessed from their endings."""
+        known = [candidate for candidate in candidates if english.readings(candidate)]
+        return known if known and english.readings(word) else candidates
+
+
+@lru_cache(maxsize=8)
+def language(code: str | None, lists: WordLists | None = None) -> Language:
+    return (English if code == "en" else Language)(code, lists)
+
+
+def _forms(readings: english.Readings) -> frozenset[str]:
+    return frozenset(readings) | (english.noun_uses(readings["NN"]) if "NN" in readings else frozenset())
+
+
+def _shared_start(word: str, other: str) -> int:
+    differences = (place for place, (a, b) in enumerate(zip(word, other, strict=False)) if a != b)
+    return next(differences, min(len(word), len(other)))
+
+
+def _letters(word: str) -> str:
+    return word.replace("-", "").replace(" ", "").replace("ँ", "ं").replace("़", "")
+
+
+def _american(word: str) -> str:
+    for british, american in (
+        ("our", "or"),
+        ("is", "iz"),
+        ("ys", "yz"),
+        ("re", "er"),
+        ("ll", "l"),
+        ("ae", "e"),
+    ):
+        word = word.replace(british, american)
+    return _letters(word)
+
+
+@cache
+def _dictionary(code: str | None) -> Mapping[str, str]:
+    from simplemma.strategies import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}.get(code or "", code)
+    return DefaultDictionaryFactory().get_dictionary(code) if code and code in SUPPORTED_LANGUAGES else {}
+
+
+def _dictionary_lemma(word: str, code: str | None) -> str | None:
+    dictionary = _dictionary(code)
+    return dictionary.get(word) or dictionary.get(word.title())

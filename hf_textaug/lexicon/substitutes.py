@@ -1,0 +1,58 @@
+"""What all sources of substitutes share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+from ..errors import TextAugError
+from ..storage import digest
+from .frequency import language_code
+from .language import Language, Word, WordLists, folded, language
+from .memo import remembered
+from .resource import Resource
+
+BEHAVIOUR = 1  # goes up whenever the same settings would give other candidates, as when a list changes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Substitutes(ABC):
+    """Gives each word its finished candidates, best first. They depend on that word alone."""
+
+    lang: str | None = None
+    top_k: int | None = 5
+    raw: bool = False  # the papers' behaviour: only stop words are left alone, and nothing is filtered
+    sure_tags: bool = (
+        False  # tags were read in context, so a substitute need not suit a word's other readings
+    )
+    lists: WordLists | None = None
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None and self.top_k < 1:
+            raise TextAugError(f"top_k must be at least 1, not {self.top_k}.")
+
+    @property
+    def digest(self) -> str:
+        values = [getattr(self, field.name) for field in fields(self)]
+        settings = [value.digest if isinstance(value, Resource) else value for value in values]
+        return digest(type(self).__name__, BEHAVIOUR, settings)
+
+    def __call__(self, words: Sequence[Word]) -> list[list[str]]:
+        keys = [f"{word.tag} {word.initial:d} {word.text}" for word in words]
+        keyed = dict(zip(keys, words, strict=True))
+        return remembered(self.digest, keys, lambda missing: self._find([keyed[key] for key in missing]))
+
+    def _find(self, words: list[Word]) -> list[list[str]]:
+        known = self._language()
+        free = [
+            word
+            for word in words
+            if not known.is_fixed(folded(word.text)) and (self.raw or not known.is_name(word))
+        ]
+        found = dict(zip(free, self._candidates(free, known), strict=True)) if free else {}
+        return [found.get(word, [])[: self.top_k] for word in words]
+
+    def _language(self) -> Language:
+        return language(self.lang and language_code(self.lang), self.lists)
+
+    @abstractmethod
+    def _candidates(self, words: list[Word], known: Language) -> list[list[str]]: ...

@@ -1,0 +1,97 @@
+"""Stop words, negations, vulgar words and opposites, from the files in lists/."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from .frequency import language_code
+
+LISTS = Path(__file__).parent / "lists"
+SHORTEST_STEM = 3
+
+
+@cache
+def _lines(name: str) -> dict[str, list[str]]:
+    lines = defaultdict(list)
+    for line in unicodedata.normalize(
+        "NFC", (LISTS / f"{name}.txt").read_text(encoding="utf-8")
+    ).splitlines():
+        if not line.startswith("#"):
+            lang, _, words = line.partition(": ")
+            lines[lang].append(words)
+    return dict(lines)
+
+
+def _words(name: str, *langs: str) -> set[str]:
+    words = {word for lang in langs for line in _lines(name).get(lang, ()) for word in line.split()}
+    return words | {word.replace("'", "’") for word in words}
+
+
+@cache
+def stopwords(lang: str | None) -> frozenset[str]:
+    """The lower-case function words of a language. Empty where none are known."""
+    if lang is None:
+        return frozenset()
+    code = language_code(lang)
+    words = _words("stop_words", code)
+    if code != "en":
+        import stopwordsiso
+
+        listed = stopwordsiso.stopwords({"nb": "no", "nn": "no"}.get(code, code))
+        words |= {unicodedata.normalize("NFC", word) for word in listed} - _words("content_words", code)
+    return frozenset(words)
+
+
+@cache
+def negations(lang: str | None) -> frozenset[str]:
+    """The lower-case negations of a language; those of all languages for None, or for one without a list."""
+    code = lang and language_code(lang)
+    known = _lines("negations")
+    codes = ["nb", "nn"] if code == "no" else [code] if code and code in known else list(known)
+    return frozenset(_words("negations", *codes))
+
+
+@cache
+def _vulgar(lang: str) -> tuple[set[str], tuple[str, ...]]:
+    words = _words("vulgar", lang)
+    return words, tuple(word[:-1] for word in words if word.endswith("*"))
+
+
+def is_vulgar(word: str, lang: str) -> bool:
+    words, stems = _vulgar(lang)
+    return word in words or word.startswith(stems)
+
+
+class Opposites:
+    """Tells opposites by the poles they stand at: listed ones, and those that an affix makes of a stem."""
+
+    def __init__(self, lang: str | None, own: Iterable[str] = ()) -> None:
+        lines = _lines("opposites")
+        self._entries: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for axis, line in enumerate([*lines.get(lang or "*", lines["*"]), *own]):
+            for pole, words in enumerate(line.split("|")):
+                for word in words.split():
+                    self._entries[word].append((axis, pole))
+        self._prefixes = tuple(entry[:-1] for entry in self._entries if entry.endswith("-") and entry != "-")
+        self._suffixes = tuple(entry[1:] for entry in self._entries if entry.startswith("-") and entry != "-")
+
+    def poles(self, forms: Iterable[str]) -> dict[tuple[int, str], int]:
+        """Where a word stands on each axis, given its forms. An affix has an axis for each stem."""
+        poles = {}
+        for form in forms:
+            cuts = [(form, ""), ("-", form)]
+            if form.startswith(self._prefixes):
+                cuts += [(f"{p}-", form[len(p) :]) for p in self._prefixes if form.startswith(p)]
+            if form.endswith(self._suffixes):
+                cuts += [(f"-{s}", form[: -len(s)]) for s in self._suffixes if form.endswith(s)]
+            for entry, stem in cuts:
+                if entry == form or len(stem) >= SHORTEST_STEM:
+                    for axis, pole in self._entries.get(entry, ()):
+                        poles[axis, stem] = pole
+        return poles
+
+
+def opposed(one: dict[tuple[int, str], int], other: dict[tuple[int, str], int]) -> bool:
+    return any(one[axis] != other[axis] for axis in one.keys() & other.keys())
