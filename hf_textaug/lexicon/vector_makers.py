@@ -14,7 +14,7 @@ from .encoder import encode
 from .frequency import WORD
 from .vector_files import Table, from_gensim
 
-ENGLISH_ENCODER = "distilbert/distilbert-base-uncased"
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Languages that the multilingual encoder was trained on, that have a frequency list and that use spaces.
 MULTILINGUAL = """ar bg ca cs da de el es fa fi fr he hi hr hu id it ko lt lv mk ms nb nl no pl pt ro
