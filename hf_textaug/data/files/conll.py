@@ -41,7 +41,7 @@ def _sentences(lines: Iterable[tuple[int, str]], tabs: bool) -> Iterator[Sentenc
 
 
 def _sample(head: list[str]) -> tuple[bool, list[Sentence]]:
-    tabs = any("\t" in line.strip() for line in head[:1000])
+    tabs = any("\t" in line.strip(" \t") for line in head[:1000])
     return tabs, list(_sentences(enumerate(head[:20_000], 1), tabs))
 
 

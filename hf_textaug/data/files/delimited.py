@@ -5,8 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import IO, TextIO
+from itertools import chain, dropwhile, islice
+from typing import IO, Any, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,10 +19,11 @@ from .source import BLOCK, MAX_LINE, Source
 _ONE_COLUMN = "\x1f"  # a delimiter that no text holds
 
 
-def _parser(lines: Iterable[str], delimiter: str, quoting: bool, strict: bool = True) -> "csv.Reader":
+def _parser(lines: Iterable[str], delimiter: str, quoting: bool, strict: bool = True) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    mode = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, quoting=mode, strict=strict)
+    mode: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    spaced = len(delimiter) == 2
+    return csv.reader(lines, delimiter=delimiter[0], skipinitialspace=spaced, quoting=mode, strict=strict)
 
 
 def find_delimiter(head: list[str]) -> str | None:
@@ -45,11 +46,15 @@ def find_delimiter(head: list[str]) -> str | None:
 
 def _uses_quotes(head: list[str], delimiter: str) -> bool:
     """Quotes are text where each line is a whole row, and as quoting they would fail or merge rows."""
-    whole = [line for line in head if delimiter in line]
-    if len({line.count(delimiter) for line in whole}) > 1 or not any('"' in line for line in head):
+    whole = [line for line in dropwhile(lambda line: delimiter not in line, head) if line.strip()]
+    if len({line.count(delimiter) for line in whole}) != 1 or not any('"' in line for line in head):
         return True
     try:
-        rows = [row for row in _parser((line + "\n" for line in head), delimiter, True) if len(row) > 1]
+        rows = [
+            row
+            for row in _parser((line + "\n" for line in head), delimiter, True)
+            if len(row) > 1 and filled(row)
+        ]
     except csv.Error:
         return False
     if delimiter != "\t":  # in CSV a quoted line break is common, and a quote within a cell harmless
@@ -73,6 +78,9 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.delimiter = source.delimiter or find_delimiter(source.head) or _ONE_COLUMN
+        first = next((line for line in source.head if self.delimiter in line), "")
+        if self.delimiter in ",;|" and 0 < first.count(self.delimiter) == first.count(f"{self.delimiter} "):
+            self.delimiter += " "  # typed by hand: `text, label`
         self.quoting = _uses_quotes(source.head, self.delimiter) if source.quoting is None else source.quoting
         with source.text(newline="") as stream:
             # Where rows end as on Windows, so may the lines within a cell. Elsewhere a return is text.
@@ -97,7 +105,7 @@ class _Reader:
 
     def _fast(self, block: str) -> pa.Table | None:
         names = self.header.names
-        if not _regular(block, len(names), self.delimiter, self.quoting):
+        if len(self.delimiter) > 1 or not _regular(block, len(names), self.delimiter, self.quoting):
             return None
         data = block.encode()
         table = pyarrow.csv.read_csv(

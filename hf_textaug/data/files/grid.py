@@ -51,8 +51,8 @@ def _words(cells: Sequence[str]) -> float:
 def _is_header(first: Row, rest: list[Row]) -> bool | None:
     """Whether the first row differs in kind from the others; None where the signs conflict or are lacking."""
     pairs = [(cell.strip(), below) for cell, below in zip(first, _columns(rest, len(first)), strict=True)]
-    if any(cell in below and column_name(cell) not in TEXTS for cell, below in pairs):
-        return False
+    if any(cell in below for cell, below in pairs) and "text" not in map(column_name, first):
+        return False  # a label that comes again
     if names_columns(first):
         return True
     like_data = any(_is_value(cell) or _NUMBER.fullmatch(cell) for cell, _ in pairs)

@@ -11,7 +11,7 @@ from ...errors import TextAugError
 from . import values
 from .source import Source, batches
 
-_CODE = re.compile(r"(__label__\S+|[A-Z]+:[a-z]+)\s+\S|([-+]?\d{1,3}) +\S")
+_CODE = re.compile(r"(__label__\S+|[A-Z]+:[a-z]+)\s+\S|([-+]?\d{1,3})([^\S\t]+\S|\s*$)")
 
 
 def _is_text(line: str) -> bool:
@@ -23,7 +23,8 @@ def recognise_labelled(head: list[str]) -> bool:
     """Each line opens with a code. Numbers are labels only if they repeat, which those of a list do not."""
     matches = [_CODE.match(line) for line in head[:1000] if _is_text(line)]
     numbers = [match[2] for match in matches if match and match[2]]
-    return bool(matches) and all(matches) and (len(set(numbers)) < len(numbers) or set(numbers) <= {"0", "1"})
+    worded = any(match and match[0].strip() != match[2] for match in matches)
+    return worded and all(matches) and (len(set(numbers)) < len(numbers) or set(numbers) <= {"0", "1"})
 
 
 def read_plain(source: Source, skip: str | None = None) -> Iterator[pa.Table]:

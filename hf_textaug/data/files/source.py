@@ -109,7 +109,7 @@ class Source:
         """The first lines, from which the file's conventions are worked out."""
         with self.text() as stream:
             text = stream.read(BLOCK)
-        if "\0" in text[:100]:
+        if text[:100].count("\0") > len(text[:100]) / 5:
             raise self.error("this is not text. If it is UTF-16, name its encoding (--encoding utf-16-le).")
         lines = text.split("\n")
         return lines[:-1] if len(text) == BLOCK and len(lines) > 1 else lines
