@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 # Names are imported on first use, so that importing the package loads no heavy library.
 _NAMES = {
     "errors": "TextAugError",
-    "lexicon": "Tagger Vectors WordNet",
+    "lexicon": "Tagger Vectors WordLists WordNet",
     "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextSplice ContextualWords EDA EDDA
         MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords SimilarityFilter Synonyms TSSR
         Typos WordAugmenter""",
@@ -16,14 +16,17 @@ _NAMES = {
     "data.auto": "auto",
     "data.files": "read write",
     "data.online": "online",
-    "models.embedding": """Adversarial Extrapolation GaussianNoise Interpolation Mixup RandomNoise attach
-        detach""",
+    "models.embedding": """Adversarial Consistency Extrapolation GaussianNoise Interpolation Mixup
+        RandomNoise attach detach""",
+    "study.tuning": "tune",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
-__all__ = sorted(_HOMES)
+__all__ = sorted([*_HOMES, "study"])
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("models", "study"):  # subpackages; `study` can also be called
+        return import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,7 +1,9 @@
 """The errors that a user can act on. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 
 class TextAugError(ValueError):
@@ -28,3 +30,14 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> TextAugError:
     choices = list(choices)
     guess = "".join(f" Did you mean {match!r}?" for match in get_close_matches(str(name), choices, n=1))
     return TextAugError(f"Unknown {what} {name!r}.{guess} Choose from: {', '.join(choices)}.")
+
+
+@contextmanager
+def rows_from(first: int, subset: Any = None) -> Iterator[None]:
+    """Number the rows in any `RowError` from `first`, given that it counts within `subset` of them."""
+    try:
+        yield
+    except RowError as error:
+        raise RowError(
+            first + int(error.row if subset is None else subset[error.row]), error.problem
+        ) from None

@@ -12,7 +12,7 @@ from importlib import import_module
 from .. import __version__
 from ..errors import TextAugError
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = ("augment", "preview", "train", "evaluate", "predict")
 
 
 def build_parser() -> argparse.ArgumentParser:

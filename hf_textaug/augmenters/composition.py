@@ -1,0 +1,84 @@
+"""Augmenters made of others."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import field, replace
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+
+from ..engine import Batch, Draws
+from ..engine.compiled import Array
+from ..errors import TextAugError
+from .base import Augmenter, several
+from .editor import protections
+
+
+class _Group(Augmenter, abstract=True):
+    steps: Sequence[Augmenter] = field(kw_only=False)
+    protect: tuple[str | re.Pattern[str], ...] = ()
+
+    def __post_init__(self) -> None:
+        self._settle(steps=several(self.steps), protect=protections(self.protect))
+        for step in self.steps:
+            if not isinstance(step, Augmenter):
+                raise TextAugError(
+                    f"{type(self).__name__} takes augmenters, such as RandomSwap(), not {step!r}."
+                )
+        self._settle(steps=tuple(protecting(step, self.protect) for step in self.steps))
+        super().__post_init__()
+
+
+class Compose(_Group):
+    """Apply each of `steps` to the result of the one before. `protect` is added to every step."""
+
+    def rewrite(self, batch: Batch, draws: Draws) -> Batch:
+        for number, step in enumerate(self.steps):
+            batch = step.run(batch, draws.fork(number))
+        return batch
+
+
+class OneOf(_Group):
+    """Apply one of `steps` to each row: in turn from copy to copy, or at random by `weights`."""
+
+    weights: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.steps:
+            raise TextAugError("OneOf needs at least one augmenter to choose from.")
+        if self.weights is not None:
+            weights = several(self.weights)
+            sound = all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights)
+            if not sound or len(weights) != len(self.steps) or not any(weights):
+                raise TextAugError(f"weights needs {len(self.steps)} numbers, none negative and not all 0.")
+            self._settle(weights=tuple(map(float, weights)))
+
+    @cached_property
+    def _thresholds(self) -> Array:
+        totals = np.cumsum(self.weights or ())
+        return totals[:-1] / totals[-1]
+
+    def rewrite(self, batch: Batch, draws: Draws) -> Batch:
+        if self.weights is None:
+            return one_each(self.steps, draws.row_turns(len(self.steps)), batch, draws)
+        return one_each(
+            self.steps, np.searchsorted(self._thresholds, draws.uniform(0), "right"), batch, draws
+        )
+
+
+def one_each(steps: Sequence[Augmenter], choices: Array, batch: Batch, draws: Draws) -> Batch:
+    """Each row through the step that it has chosen."""
+    for number in sorted(set(choices.tolist())):
+        batch = steps[number].run(batch, draws.only(choices == number).fork(number))
+    return batch
+
+
+def protecting(step: Augmenter, protect: tuple[str | re.Pattern[str], ...]) -> Augmenter:
+    settings = step.settings()
+    if "protect" in settings:
+        changed = {"protect": tuple(dict.fromkeys(settings["protect"] + protect))}
+    else:
+        changed = {k: protecting(v, protect) for k, v in settings.items() if isinstance(v, Augmenter)}  # type: ignore[misc]
+    return replace(step, **changed).on(**step.roles.declared()) if protect else step  # type: ignore[arg-type]

@@ -1,0 +1,40 @@
+"""Easy data augmentation (Wei and Zou 2019), and its form for languages without a word net."""
+
+from dataclasses import fields
+from functools import cached_property
+from typing import ClassVar
+
+from ..engine import Batch, Draws
+from .base import Augmenter
+from .composition import one_each
+from .shuffling import RandomDelete, RandomSwap
+from .substitution import RandomInsert, SimilarWords, Substituting, Synonyms
+
+
+class _FourOperations(Substituting, abstract=True):
+    """Replace, insert, swap or delete. A copy gets one of the four, and the next copy the next."""
+
+    replacing: ClassVar[type[Augmenter]]
+
+    @cached_property
+    def _operations(self) -> list[Augmenter]:
+        given = self.settings() | {"p": 1.0}
+        return [
+            kind(**{setting.name: given[setting.name] for setting in fields(kind) if setting.name in given})
+            for kind in (self.replacing, RandomInsert, RandomSwap, RandomDelete)
+        ]
+
+    def rewrite(self, batch: Batch, draws: Draws) -> Batch:
+        return one_each(self._operations, draws.row_turns(len(self._operations)), batch, draws)
+
+
+class EDA(_FourOperations, Synonyms):
+    """Replace, insert, swap or delete, with WordNet's synonyms. Four copies cover all four."""
+
+    replacing = Synonyms
+
+
+class EDDA(_FourOperations, SimilarWords):
+    """Replace, insert, swap or delete, with neighbours among word vectors. Four copies cover all four."""
+
+    replacing = SimilarWords

@@ -1,0 +1,119 @@
+"""Replacing entities with others of their kind."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..engine import Draws, Edits, Fit, Tokens
+from ..engine import flags as f
+from ..engine.batch import readable
+from ..engine.characters import CLOSE, E1_OPEN, E2_OPEN, OPEN
+from ..engine.compiled import Array
+from ..engine.hashing import ODD, hash_ranges
+from ..errors import TextAugError
+from .base import several, share
+from .pools import Groups, Pooled, joined, row_labels
+
+
+class _Mentions(NamedTuple):
+    """The innermost entities that hold text: tokens `lo` to `hi`."""
+
+    lo: Array
+    hi: Array
+    rows: Array
+    kinds: pa.Array  # a type, or a relation's "e1" or "e2"
+
+
+class MentionReplace(Pooled):
+    """Replace entities with others of the same type, or, in relations, of the same label and role.
+
+    A mention that is annotated several times in a row changes everywhere, and enclosing spans follow.
+
+    Args:
+        rate: The share of a row's distinct mentions to replace.
+        mentions: Your own lists, in the place of a fitted pool: {"PER": ["Ada", ...]} or {"e1": [...]}.
+        same_label: Take a relation's arguments from rows of the same label only.
+    """
+
+    rate: float = 0.5
+    mentions: Groups | None = None
+    same_label: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle(rate=share("rate", self.rate))
+        if self.mentions is not None:
+            lists = (
+                {str(k): several(v) for k, v in self.mentions.items()}
+                if hasattr(self.mentions, "items")
+                else {}
+            )
+            if not lists or not all(
+                isinstance(text, str) and text.strip() for v in lists.values() for text in v
+            ):
+                raise TextAugError("mentions takes texts by their type, such as {'PER': ['Ada Lovelace']}.")
+            self._settle(mentions={kind: [" ".join(text.split()) for text in v] for kind, v in lists.items()})
+
+    def groups(self) -> Groups | None:
+        return self.mentions or self.pool
+
+    def collector(self) -> None:
+        return None if self.mentions else super().collector()  # type: ignore[return-value]
+
+    def offers(self, tokens: Tokens) -> Iterable[tuple[str | None, str]]:
+        found, batch = self._mentions(tokens), tokens.batch
+        texts = readable(batch.data, tokens.start[found.lo], tokens.end[found.hi - 1], batch.tokenized)
+        return zip(self._group_names(tokens, found).to_pylist(), texts, strict=True)
+
+    def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        pool, found = self._pool, self._mentions(tokens)
+        groups = pool.find(self._group_names(tokens, found))
+        own = hash_ranges(tokens.batch.data, tokens.start[found.lo], tokens.end[found.hi - 1], True)
+        which, possible = pool.draw(groups, own, found.rows, draws)
+
+        # Repeats of a mention are drawn as one, through the first of them.
+        _, firsts, same = np.unique(
+            (found.rows * ODD + groups) * ODD + own, return_index=True, return_inverse=True
+        )
+        eligible = np.zeros(len(own), bool)
+        eligible[firsts] = possible[firsts]
+        by_row = np.searchsorted(found.rows, np.arange(len(tokens.first)))
+        totals = np.bincount(found.rows[eligible], minlength=len(tokens.word_counts))
+        chosen = np.zeros(len(own), bool)
+        chosen[draws.pick(by_row, eligible, self.rate, totals)] = True
+        chosen = chosen[firsts[same]]
+        return Edits.of(found.lo[chosen], found.hi[chosen], pool.texts, which[chosen], Fit.EXACT)
+
+    def _group_names(self, tokens: Tokens, found: _Mentions) -> pa.Array:
+        if self.mentions:  # a user's lists name a role without the type that may follow it
+            return pc.replace_substring_regex(found.kinds, "^(e[12]) .*", r"\1")
+        argument = pc.match_substring_regex(found.kinds, "^e[12]( |$)")
+        if not self.same_label or not pc.any(argument).as_py():
+            return found.kinds
+        labels = row_labels(tokens.batch, self).take(found.rows)
+        return pc.if_else(argument, joined(labels, found.kinds), found.kinds)
+
+    def _mentions(self, tokens: Tokens) -> _Mentions:
+        batch = tokens.batch
+        anchors = np.flatnonzero(tokens.having(f.ANCHOR))
+        codes = batch.data[tokens.start[anchors]]
+        pairs = np.flatnonzero((codes[:-1] % 2 == 1) & (codes[1:] == codes[:-1] + (CLOSE - OPEN)))
+        lo, hi, codes = anchors[pairs] + 1, anchors[pairs + 1], codes[pairs]
+        # One that is part of a longer word, or that the user protects, stays.
+        fixed = np.cumsum(tokens.having(f.USER))
+        outside = tokens.flags[[lo - 2, hi + 1]] & (f.GLUED | f.WORD) == f.GLUED | f.WORD
+        touching = outside & (tokens.flags[[lo - 1, hi + 1]] & f.SPACED == 0)
+        keep = (lo < hi) & (fixed[hi] == fixed[lo - 1]) & ~touching.any(axis=0)
+        lo, hi, codes = lo[keep], hi[keep], codes[keep]
+
+        which = np.where(codes == E1_OPEN, 0, 1)
+        kinds = pa.array(["e1", "e2"])
+        if (spans := ~np.isin(codes, (E1_OPEN, E2_OPEN))).any():
+            kinds = pa.concat_arrays([kinds, batch.notes.span_kinds])
+            which[spans] = 2 + np.searchsorted(
+                np.flatnonzero(batch.data == OPEN), tokens.start[lo[spans] - 1]
+            )
+        return _Mentions(lo, hi, np.searchsorted(tokens.first, lo, "right") - 1, kinds.take(which))

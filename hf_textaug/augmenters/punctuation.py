@@ -1,0 +1,60 @@
+"""An easier data augmentation (Karimi et al. 2021): punctuation at random places."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..engine import Draws, Edits, Fit, Strings, Tokens
+from ..engine.compiled import offsets
+from ..errors import TextAugError
+from .base import several, share
+from .editor import Editor
+
+_MARKS = {
+    "। , ? ! ; :": "as bn hi mai ne or pa sa",
+    ". ، ؟ ! ؛ :": "ar ckb fa ps",
+    "۔ ، ؟ ! ؛ :": "ur",
+    "。 ， ？ ！ ； ：": "yue zh",
+    "。 、 ？ ！": "ja",
+    ". , ; ! · :": "el",
+    "։ , ՝ .": "hy",
+    "። ፣ ፤ ፥ ? !": "am ti",
+    "။ ၊": "my",
+}
+_COMMON_MARKS = ". , ? ! ; :"
+
+
+class AEDA(Editor):
+    """Insert the language's own punctuation marks between words.
+
+    Args:
+        rate: How many marks to insert, as a share of the row's words.
+        marks: The marks to draw from, in the place of the language's.
+    """
+
+    rate: float = 0.15
+    marks: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle(rate=share("rate", self.rate), marks=None if self.marks is None else several(self.marks))
+        if self.marks == () or not all(isinstance(m, str) and m.split() == [m] for m in self.marks or ()):
+            raise TextAugError(
+                f"marks must be punctuation without spaces, such as ['.', '!'], not {self.marks!r}."
+            )
+
+    @cached_property
+    def _marks(self) -> Strings:
+        own = next((marks for marks, langs in _MARKS.items() if self.lang in langs.split()), _COMMON_MARKS)
+        return Strings.of(self.marks or own.split())
+
+    def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        gaps = tokens.gaps()
+        gaps[tokens.first[:-1]] = False  # no row begins with a mark
+        gaps &= (np.diff(offsets(tokens.editable())[tokens.first]) > 0)[
+            tokens.row
+        ]  # nor gets one if all is protected
+        places = draws.pick(tokens.first, gaps, self.rate, tokens.word_counts)
+        rows = np.searchsorted(tokens.first, places, "right") - 1
+        which = draws.turns(rows, tokens.hashes[places - 1], np.full(len(rows), len(self._marks.bounds) - 1))
+        return Edits.of(places, places, self._marks, which, Fit.EXACT)

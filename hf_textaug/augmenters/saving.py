@@ -1,0 +1,174 @@
+"""Pipelines as JSON: on disk, on the Hub, and back without running any code."""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from ..errors import MissingResource, TextAugError, unknown
+from ..lexicon import Resource
+from ..storage import whole
+
+if TYPE_CHECKING:
+    from .base import Augmenter
+
+FORMAT_VERSION = 1
+FILE_NAME = "augmenter.json"
+_CARD_HEAD = "---\nlibrary_name: hf-textaug\ntags:\n- text-augmentation\n---\n"
+
+
+def describe(augmenter: "Augmenter") -> dict[str, Any]:
+    """JSON that differs whenever a setting does, for digests."""
+
+    def name(thing: Any) -> Any:
+        if isinstance(thing, Resource):
+            return thing.digest
+        from datasets.fingerprint import Hasher
+
+        return Hasher.hash(thing)
+
+    return _pipeline(augmenter, name)
+
+
+def save(augmenter: "Augmenter", folder: Path, behaviour: int) -> None:
+    def store(thing: Any) -> Any:
+        if isinstance(thing, Resource):
+            return {"resource": thing.save(folder)}
+        raise TextAugError(
+            f"{thing!r} cannot be saved as JSON. Save the pipeline without it, and add it on loading."
+        )
+
+    folder.mkdir(parents=True, exist_ok=True)
+    saved = {"format_version": FORMAT_VERSION, "behaviour_version": behaviour, **_pipeline(augmenter, store)}
+    card = folder / "README.md"
+    if not card.exists() or card.read_text(encoding="utf-8").startswith(_CARD_HEAD):
+        with whole(card) as draft:
+            draft.write_text(_card(augmenter), encoding="utf-8")
+    with whole(folder / FILE_NAME) as draft:  # last, so that it never names a file that is not there
+        draft.write_text(json.dumps(saved, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+
+
+def push(augmenter: "Augmenter", repo_id: str, private: bool | None, token: str | None) -> str:
+    from huggingface_hub import HfApi
+
+    with tempfile.TemporaryDirectory() as folder:
+        augmenter.save_pretrained(folder)
+        api = HfApi(token=token)
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        return api.upload_folder(
+            repo_id=repo_id, folder_path=folder, commit_message="Add pipeline"
+        ).commit_url
+
+
+def load(source: str | Path, registry: Mapping[str, type["Augmenter"]], **hub_options: Any) -> "Augmenter":
+    folder = Path(source) if Path(source).exists() else _download(str(source), **hub_options)
+
+    def decode(value: Any) -> Any:
+        match value:
+            case list():
+                return tuple(map(decode, value))
+            case {"type": str(name), "settings": dict(settings)}:
+                return _build(registry, name, {key: decode(inner) for key, inner in settings.items()})
+            case {"resource": dict(spec)}:
+                return Resource.restore(spec, folder)
+            case {"pattern": str(pattern), "flags": int(flags)}:
+                return re.compile(pattern, flags)
+            case {"mapping": dict(mapping)}:
+                return mapping
+            case dict():
+                raise TextAugError(f"Unknown setting in {FILE_NAME}: {sorted(value)}. Upgrade hf-textaug.")
+        return value
+
+    try:
+        saved = json.loads((folder / FILE_NAME).read_bytes())
+        if (version := saved.pop("format_version")) != FORMAT_VERSION:
+            raise TextAugError(
+                f"{source} has format version {version}, which this release cannot read. Upgrade."
+            )
+        for key in saved.keys() - {"behaviour_version", "augmenter", "roles"}:
+            raise unknown("setting", key, ("augmenter", "roles"))
+        return decode(saved["augmenter"]).on(**saved["roles"])
+    except TextAugError:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingResource(
+            f"{source} holds no {FILE_NAME}. Name a folder written by save_pretrained."
+        ) from None
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, re.error) as error:
+        raise TextAugError(
+            f"{FILE_NAME} in {source} is damaged ({error!r}). Save the pipeline again."
+        ) from None
+
+
+def _download(repo_id: str, **options: Any) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    try:
+        hf_hub_download(repo_id, FILE_NAME, **options)  # so that a wrong name does not fetch a whole model
+        return Path(snapshot_download(repo_id, **options))
+    except (OSError, ValueError) as error:
+        raise MissingResource(
+            f"{repo_id!r} is neither a folder nor a pipeline on the Hub ({type(error).__name__}). Check the name."
+        ) from None
+
+
+def _build(registry: Mapping[str, type["Augmenter"]], name: str, settings: dict[str, Any]) -> "Augmenter":
+    if name not in registry:
+        raise TextAugError(
+            f"{unknown('augmenter', name, registry)} If the class is your own, import it first."
+        )
+    types = {setting.name: get_args(setting.type) or (setting.type,) for setting in fields(registry[name])}
+    for key, value in settings.items():
+        if key not in types:
+            raise unknown(f"setting of {name}", key, types)
+        # A bare name could be any path on this machine; a saved resource is confined to its folder.
+        wants_resource = any(isinstance(kind, type) and issubclass(kind, Resource) for kind in types[key])
+        if wants_resource and not isinstance(value, Resource | None):
+            raise TextAugError(
+                f"The setting {key!r} of {name} is not a saved resource. Save the pipeline again."
+            )
+    return registry[name](**settings)
+
+
+def _pipeline(augmenter: "Augmenter", other: Callable[[Any], Any]) -> dict[str, Any]:
+    def encode(value: Any) -> Any:
+        if isinstance(value, str | int | float | None):
+            return value
+        if isinstance(value, tuple | list):
+            return list(map(encode, value))
+        if isinstance(value, re.Pattern):
+            return {"pattern": value.pattern, "flags": value.flags}
+        if isinstance(value, Mapping):
+            return {"mapping": dict(value)}
+        if hasattr(value, "rewrite"):
+            return {
+                "type": type(value).__name__,
+                "settings": {k: encode(v) for k, v in value.settings().items()},
+            }
+        return other(value)
+
+    roles = {role: other(v) if callable(v) else v for role, v in augmenter.roles.declared().items()}
+    return {"augmenter": encode(augmenter), "roles": roles}
+
+
+def _card(augmenter: "Augmenter") -> str:
+    """Names only our own classes and numbers: a user's words and paths stay in the JSON."""
+    steps = []
+    for step in augmenter.walk():
+        numbers = [f"{k}={v}" for k, v in step.settings().items() if isinstance(v, int | float)]
+        steps.append(f"- `{type(step).__name__}`: {', '.join(numbers)}\n")
+    values = [(key, value) for step in augmenter.walk() for key, value in step.settings().items() if value]
+    holds = ["This pipeline holds no training text."]
+    if any(key in ("pool", "mentions") for key, _ in values):
+        holds = ["**This pipeline holds training text**: mentions or contexts, in `augmenter.json`."]
+    if any(isinstance(value, Resource) for _, value in values):
+        holds.append("Vectors or a tagger made from your own corpus are saved here too, with its vocabulary.")
+    return (
+        f"{_CARD_HEAD}\n# Text augmentation pipeline\n\n{''.join(steps)}\n"
+        "```python\nimport hf_textaug as ta\n\n"
+        'aug = ta.Augmenter.from_pretrained("FOLDER_OR_REPOSITORY")\nta.augment(ds, aug, copies=4)\n```\n\n'
+        f"{' '.join(holds)}\n"
+    )

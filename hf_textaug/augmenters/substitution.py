@@ -1,0 +1,173 @@
+"""Bringing in related words, from WordNet or from word vectors."""
+
+from collections.abc import Sequence
+from dataclasses import field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..engine import Draws, Edits, Fit, Strings, Tokens
+from ..engine.compiled import Array
+from ..engine.memo import Candidates, Question
+from ..errors import TextAugError
+from ..lexicon import Substitutes, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
+from .base import integer
+from .words import TAGS, WordEditor
+
+
+class Substituting(WordEditor, abstract=True):
+    """An editor that draws words, other than stop words and names, and finds others like them.
+
+    Args:
+        top_k: Draw among this many of a word's best candidates; None for all.
+        raw: Take candidates as the papers do: unfiltered, uninflected, and for names too.
+        lists: Your own stop words, banned words, opposites and lemmas.
+    """
+
+    top_k: int | None = 5
+    raw: bool = False
+    lists: WordLists | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.top_k is not None:
+            self._settle(top_k=integer("top_k", self.top_k, 1, 1000))
+
+    def substitutes(self, **shared: Any) -> Substitutes:
+        raise NotImplementedError
+
+    def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        picks, _, texts, which = self.draw(tokens, draws)
+        return Edits.of(picks, picks + 1, texts, which)
+
+    def draw(self, tokens: Tokens, draws: Draws) -> tuple[Array, Array, Strings, Array]:
+        """The chosen words, their rows, some texts, and which of those each word drew."""
+        sure = tokens.batch.notes.word_tags is not None
+        if sure or self._uses_tags:
+            tags, sure = self.tags(tokens, tokens.editable()), sure or self.active_tagger.contextual
+        else:
+            tags = np.zeros(len(tokens.flags), np.uint8)
+        if sure not in self._memos:
+            shared = {"lang": self.lang, "top_k": self.top_k, "raw": self.raw, "lists": self.lists}
+            self._memos[sure] = _candidates(self.substitutes(sure_tags=sure, **shared))
+        return self._memos[sure].draw(tokens, self._sources(tokens, tags), tags, draws, self.rate)
+
+    def _sources(self, tokens: Tokens, tags: Array) -> Array:
+        return self.eligible(tokens, tags)
+
+    @property
+    def _uses_tags(self) -> bool:
+        return self.pos is not None or self.tagger is not None
+
+    @cached_property
+    def _memos(self) -> dict[bool, Candidates]:
+        return {}
+
+    def _load_wordnet(self, source: WordNet | str | None) -> None:
+        if source is None and self.lang != "en":
+            raise TextAugError(
+                f"{type(self).__name__} needs lang='en' or wordnet=, since WordNet is English. For another "
+                "language, use SimilarWords or EDDA, which work from word vectors."
+            )
+        self._settle(wordnet=WordNet.load(source), lang=self.lang or "en")
+
+    def _load_vectors(self, source: Vectors | str | None) -> None:
+        if source is not None:
+            vectors = Vectors.load(source, lang=self.lang)
+        elif self.lang is not None:
+            vectors = Vectors.default(self.lang)
+        else:
+            raise TextAugError(
+                f"{type(self).__name__} brings in words, so it needs lang (such as lang='sv', or --lang sv) "
+                "or vectors of its own."
+            )
+        self._settle(vectors=vectors, lang=self.lang or vectors.lang)
+
+
+class Synonyms(Substituting):
+    """Replace words with WordNet synonyms of their common senses, inflected to match."""
+
+    wordnet: WordNet | str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._load_wordnet(self.wordnet)
+
+    def substitutes(self, **shared: Any) -> Substitutes:
+        return WordNetSubstitutes(wordnet=WordNet.load(self.wordnet), **shared)
+
+
+class SimilarWords(Substituting):
+    """Replace words with their neighbours among word vectors, other than opposites and their own forms."""
+
+    vectors: Vectors | str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._load_vectors(self.vectors)
+
+    def substitutes(self, **shared: Any) -> Substitutes:
+        return VectorSubstitutes(vectors=Vectors.load(self.vectors), **shared)
+
+
+class TSSR(SimilarWords):
+    """Type-specific similar word replacement: one word a copy, for a neighbour of the same part of speech.
+
+    Without `pos`, the word may have any part of speech.
+    """
+
+    rate: float = field(default=1e-9, repr=False)  # the least that still makes one edit
+
+    @property
+    def _uses_tags(self) -> bool:
+        return True
+
+    def substitutes(self, **shared: Any) -> Substitutes:
+        return VectorSubstitutes(vectors=Vectors.load(self.vectors), tagger=self.active_tagger, **shared)
+
+
+class RandomInsert(Substituting):
+    """Insert, at random places, words like those in the row: from `wordnet` if given, else from vectors."""
+
+    vectors: Vectors | str | None = None
+    wordnet: WordNet | str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.wordnet is None:
+            self._load_vectors(self.vectors)
+        elif self.vectors is None:
+            self._load_wordnet(self.wordnet)
+        else:
+            raise TextAugError("RandomInsert takes its words from vectors or from wordnet. Give just one.")
+
+    def substitutes(self, **shared: Any) -> Substitutes:
+        if self.wordnet:
+            return WordNetSubstitutes(wordnet=WordNet.load(self.wordnet), **shared)
+        return VectorSubstitutes(vectors=Vectors.load(self.vectors), **shared)
+
+    def _sources(self, tokens: Tokens, tags: Array) -> Array:
+        mask = tokens.editable()  # `where` is about the new words, not those that they resemble
+        return mask if self.pos is None else mask & self._allowed[tags]
+
+    def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        _, rows, texts, which = self.draw(tokens, draws)
+        gaps = self.placed(tokens, tokens.gaps(), gaps=True)
+        places = draws.fork(1).pick(tokens.first, gaps, self.rate, tokens.word_counts)
+        row = np.searchsorted(tokens.first, places, "right") - 1
+        begins, ends = np.searchsorted(rows, row), np.searchsorted(rows, row, "right")
+        turn = np.arange(len(row)) - np.searchsorted(row, row)  # a row with few drawn words reuses them
+        some = begins < ends
+        which = which[begins[some] + turn[some] % (ends - begins)[some]]
+        return Edits.of(places[some], places[some], texts, which, Fit.EXACT)
+
+
+@lru_cache(maxsize=16)
+def _candidates(substitutes: Substitutes) -> Candidates:
+    """One memo for all the augmenters that would fill theirs alike."""
+
+    def work(questions: list[Question]) -> Sequence[Sequence[str]]:
+        return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in questions])
+
+    return Candidates(work)

@@ -1,0 +1,146 @@
+"""Augmenters that edit a share of the words."""
+
+import random
+from functools import cache, cached_property
+
+import numpy as np
+
+from ..engine import Draws, Edits, Strings, Tokens
+from ..engine import flags as f
+from ..engine.compiled import Array
+from ..engine.memo import Question, WordMemo
+from ..errors import TextAugError, unknown
+from ..lexicon import UNIVERSAL, Tagger, universal
+from .base import several, share
+from .editor import Editor
+
+# A tag's number is its place here; 0 stands for none.
+TAGS = (None, *UNIVERSAL)
+_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
+PLACES = ("anywhere", "between", "outside", "entities")
+
+
+class WordEditor(Editor, abstract=True):
+    """An editor with a rate, which can be held to some parts of speech or one part of the row.
+
+    Args:
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        pos: Only words with these Universal tags, such as ["NOUN", "ADJ"].
+        tagger: What `Tagger.load` takes; by default the language's own.
+        where: "between" the first and last entity, "outside" them, in the "entities", or "anywhere".
+    """
+
+    rate: float = 0.1
+    pos: tuple[str, ...] | None = None
+    tagger: Tagger | str | None = None
+    where: str = "anywhere"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle(rate=share("rate", self.rate))
+        if self.pos is not None:
+            self._settle(pos=tuple(str(tag).upper() for tag in several(self.pos)))
+        for tag in set(self.pos or ()) - set(TAGS):
+            raise unknown("part of speech", tag, filter(None, TAGS))
+        if self.where not in PLACES:
+            raise unknown("value of where", self.where, PLACES)
+        if self.where == "entities" and "entities" not in self.unprotect:
+            self._settle(unprotect=(*self.unprotect, "entities"))
+        if self.tagger is not None:
+            self._settle(tagger=Tagger.load(self.tagger))
+
+    def eligible(self, tokens: Tokens, tags: Array | None = None) -> Array:
+        """A mask of the words that the settings allow to be edited."""
+        mask = self.placed(tokens, tokens.editable())
+        if self.pos is not None:
+            mask &= self._allowed[self.tags(tokens, mask) if tags is None else tags]
+        return mask
+
+    def placed(self, tokens: Tokens, mask: Array, gaps: bool = False) -> Array:
+        """Those of these tokens, or of the gaps before them, that lie in `where`."""
+        if self.where == "anywhere":
+            return mask
+        within = tokens.having(f.IN_ENTITY if gaps else f.ENTITY)
+        if self.where == "entities":
+            return mask & within
+        left, right = tokens.outer
+        index = np.arange(len(mask))
+        inner = (left[tokens.row] < index) & (index < right[tokens.row])
+        return mask & ~within & (inner if self.where == "between" else ~inner)
+
+    def tags(self, tokens: Tokens, wanted: Array) -> Array:
+        """The number in `TAGS` of at least the wanted tokens."""
+        batch, numbers = tokens.batch, np.zeros(len(wanted), np.uint8)
+        if (given := batch.notes.word_tags) is not None:
+            encoded = given.dictionary_encode()
+            known = np.array([*map(_number, encoded.dictionary.to_pylist()), 0], np.uint8)
+            column = np.append(encoded.indices.to_numpy(), -1)  # the last is for words of no origin
+            numbers[wanted] = known[column[batch.origin[tokens.start[wanted]]]]
+        elif self.active_tagger.contextual:
+            sentences, visible = tokens.sentences()
+            tagged = self.active_tagger.tag([words for words in sentences if words])
+            numbers[visible] = [_NUMBERS.get(tag, 0) for tags in tagged for tag in tags]
+        else:
+            numbers[:] = _tag_memo(self.active_tagger).all(tokens, wanted)
+        return numbers
+
+    @cached_property
+    def active_tagger(self) -> Tagger:
+        if isinstance(self.tagger, Tagger):
+            return self.tagger
+        if self.lang is None:
+            raise TextAugError(
+                "Parts of speech need a tagger. Give lang=, tagger=, or a column with .on(pos_tags=...)."
+            )
+        return Tagger.default(self.lang)
+
+    @cached_property
+    def _allowed(self) -> Array:
+        return np.array([tag in (self.pos or ()) for tag in TAGS])
+
+
+class WordAugmenter(WordEditor, abstract=True):
+    """The base for an augmenter of your own, written for one row at a time in `edit`."""
+
+    def edit(self, words: list[str], chosen: list[int], rng: random.Random) -> dict[int, str]:
+        """New text for some of the `chosen` positions in `words`; "" deletes. Draw from `rng` alone."""
+        raise NotImplementedError
+
+    def can_edit(self, word: str) -> bool:
+        """Whether `word` is worth choosing."""
+        return True
+
+    def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        eligible = self.eligible(tokens)
+        eligible[eligible] = list(map(self.can_edit, tokens.texts(np.flatnonzero(eligible))))
+        picks = np.sort(draws.pick(tokens.first, eligible, self.rate, tokens.word_counts))
+        sentences, visible = tokens.sentences()
+        begins, by_row = np.searchsorted(visible, tokens.first), np.searchsorted(picks, tokens.first)
+        places, seeds = np.searchsorted(visible, picks), draws.uniform(0)
+        edited: dict[int, str] = {}
+        for row in np.flatnonzero(np.diff(by_row)):
+            chosen = (places[by_row[row] : by_row[row + 1]] - begins[row]).tolist()
+            for place, text in self.edit(
+                sentences[row], list(chosen), random.Random(float(seeds[row]))
+            ).items():
+                if place not in chosen:
+                    raise TextAugError(
+                        f"{type(self).__name__}.edit changed word {place}; it may change {chosen}."
+                    )
+                edited[visible[begins[row] + place]] = " ".join(text.split())
+        lo = np.fromiter(edited, np.int64)
+        return Edits.of(lo, lo + 1, Strings.of(edited.values()))
+
+
+def _number(tag: str) -> int:
+    return _NUMBERS.get(universal(tag), 0)
+
+
+@cache
+def _tag_memo(tagger: Tagger) -> WordMemo:
+    def work(questions: list[Question]) -> Array:
+        # The comma tells the tagger that a capital is not just the start of a sentence.
+        tagged = tagger.tag([[word] if opening else [",", word] for word, _, opening in questions])
+        return np.array([_NUMBERS.get(tags[-1], 0) for tags in tagged], np.int64)
+
+    return WordMemo(work)

@@ -1,0 +1,188 @@
+"""How many copies each row gets, and the tables that hold them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..augmenters import Augmenter
+from ..augmenters.base import MAX_COPIES, integer, several
+from ..engine import Strings
+from ..engine.compiled import Array, offsets, owners
+from ..engine.hashing import ODD, hash_ranges
+from ..errors import TextAugError, rows_from, unknown
+from ..layouts.changes import EDITS
+from ..layouts.layout import class_names
+from ..layouts.nested import column, is_list
+from ..layouts.sources import tables
+from .labels import class_labels
+
+ADDED = pa.schema({"source_index": pa.int64(), "copy": pa.int64()})
+FRESH, UNCHANGED, DUPLICATE = range(3)
+
+
+class Summary(NamedTuple):
+    """`unchanged` copies equal their original; `duplicates` equal an earlier copy of it."""
+
+    rows_in: int = 0
+    rows_out: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+
+    @classmethod
+    def of(cls, rows_in: int, fates: Array, dropping: bool) -> "Summary":
+        fresh, unchanged, duplicates = np.bincount(fates, minlength=3).tolist()
+        return cls(rows_in, fresh if dropping else len(fates), unchanged, duplicates)
+
+    def plus(self, other: "Summary") -> "Summary":
+        return Summary(*(a + b for a, b in zip(self, other, strict=True)))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.rows_in:,} rows in, {self.rows_out:,} rows out; "
+            f"{self.unchanged:,} copies unchanged, {self.duplicates:,} duplicates"
+        )
+
+
+@dataclass(frozen=True)
+class Copier:
+    """Turns rows into rows followed by their copies. It has no state, so any process can do any batch."""
+
+    augmenter: Augmenter
+    copies: int | Array  # for all rows, or for each
+    keep_original: bool
+    only_labels: tuple[str, ...] | None
+
+    @classmethod
+    def planned(
+        cls,
+        data: Any,
+        augmenter: Augmenter,
+        copies: int | None = None,
+        keep_original: bool = True,
+        only_labels: Any = None,
+        balance: bool = False,
+        endless: bool = False,
+    ) -> "Copier":
+        """Fit and count what has to be known beforehand. `endless` data is not read just to check it."""
+        if not isinstance(augmenter, Augmenter):
+            raise TextAugError(f"Expected an augmenter, such as ta.RandomSwap(), not {augmenter!r}.")
+        copies = (
+            int(not (balance and keep_original))
+            if copies is None
+            else integer("copies", copies, high=MAX_COPIES)
+        )
+        if augmenter.needs_fit:
+            augmenter = augmenter.fitted(data)
+        if only_labels is None and not balance:
+            return cls(augmenter, copies, keep_original, None)
+
+        names = _label_names(augmenter, next(tables(data)))
+        wanted = (
+            None if only_labels is None else tuple(_spelled(label, names) for label in several(only_labels))
+        )
+        if balance or not endless:
+            labels, keys = _labels_and_keys(augmenter, tables(data))
+            present = labels.unique().cast(pa.string()).drop_null().to_pylist()
+            for label in set(wanted or ()) - {*present, *map(str, range(len(names)))}:
+                raise unknown("label", label, names or sorted(present)[:50])
+            if balance:
+                return cls(augmenter, _balancing(labels, keys, copies, keep_original), keep_original, wanted)
+        return cls(augmenter, copies, keep_original, wanted)
+
+    def __call__(self, table: pa.Table, first: int) -> tuple[pa.Table, Array]:
+        """The output for rows that begin at index `first`, and the fate of each of its rows."""
+        if taken := set(ADDED.names) & set(table.column_names):
+            raise TextAugError(
+                f"The data already has the column {min(taken)!r}. Augment the original rows, or rename that column."
+            )
+        layout = self.augmenter.layout(table.schema)
+        counts = (
+            np.full(len(table), self.copies)
+            if isinstance(self.copies, int)
+            else self.copies[first:][: len(table)]
+        )
+        if self.only_labels is not None:
+            counts = counts * np.asarray(
+                pc.is_in(table[layout.label].cast(pa.string()), pa.array(self.only_labels))
+            )
+
+        bounds = offsets(counts + 1)
+        source = owners(bounds)
+        copy = np.arange(len(source)) - bounds[source]
+        parts, place = [self._original(table)], source.copy()  # `place` is a row's index among the parts
+        for number in range(1, counts.max(initial=0) + 1):
+            rows = np.flatnonzero(counts >= number)
+            with rows_from(first, rows):
+                variants = self.augmenter.apply(
+                    table if len(rows) == len(table) else table.take(rows), copy=number
+                )
+            place[bounds[rows] + number] = sum(map(len, parts)) + np.arange(len(rows))
+            parts.append(variants.cast(parts[0].schema) if variants.schema != parts[0].schema else variants)
+
+        texts = np.concatenate([_hashes(column(part, layout.text)) for part in parts])[place]
+        fates = np.where(copy == 0, FRESH, np.where(texts == texts[bounds[source]], UNCHANGED, FRESH))
+        if len(parts) > 2:
+            repeated = np.ones(len(source), bool)
+            repeated[np.unique(source * ODD + texts, return_index=True)[1]] = False
+            fates[repeated & (fates == FRESH)] = DUPLICATE
+        kept = slice(None) if self.keep_original else copy > 0
+        out = pa.concat_tables(parts).take(place[kept])
+        for field, values in zip(ADDED, (first + source, copy), strict=True):
+            out = out.append_column(field, pa.array(values[kept]))
+        return out, fates[kept].astype(np.int8)
+
+    def _original(self, table: pa.Table) -> pa.Table:
+        if not (name := self.augmenter.roles.edits):
+            return table
+        return table.append_column(name, pa.repeat(pa.scalar([], EDITS), len(table)))
+
+
+def _hashes(texts: pa.Array) -> Array:
+    if is_list(texts.type):
+        texts = pc.binary_join(texts.cast(pa.list_(pa.string())), " ")
+    data, bounds = Strings.from_arrow(texts)
+    return hash_ranges(data, bounds[:-1], bounds[1:], False)
+
+
+def _label_names(augmenter: Augmenter, table: pa.Table) -> list[str]:
+    if (name := augmenter.layout(table.schema).label) is None:
+        raise TextAugError(
+            f"only_labels and balance need a label column, and none of {table.column_names} looks like one. "
+            "Name it with .on(label=...) or --label."
+        )
+    return class_names(table.schema).get(name, [])
+
+
+def _spelled(label: Any, names: list[str]) -> str:
+    """A label as its column would spell it as a string."""
+    return str(names.index(label)) if label in names else pa.scalar(label).cast(pa.string()).as_py()
+
+
+def _labels_and_keys(augmenter: Augmenter, parts: Iterable[pa.Table]) -> tuple[pa.ChunkedArray, Array]:
+    labels, keys = [], []
+    for table in parts:
+        layout = augmenter.layout(table.schema)
+        labels.append(pa.concat_arrays(table[layout.label].chunks))  # a copy, so that the text can be freed
+        keys.append(_hashes(column(table, layout.text)))
+    return pa.chunked_array(labels), np.concatenate(keys)
+
+
+def _balancing(labels: pa.ChunkedArray, keys: Array, copies: int, keep_original: bool) -> Array:
+    """Copies for each row that make every class as large as the largest becomes with `copies`."""
+    distinct = class_labels(labels)
+    classes = labels.cast(pa.string()).combine_chunks().dictionary_encode().indices.to_numpy()
+    sizes = np.bincount(classes, minlength=len(distinct))
+    each, extra = np.divmod(sizes.max() * (copies + keep_original) - sizes * keep_original, sizes)
+    if (most := (each + (extra > 0)).max()) > MAX_COPIES:
+        raise TextAugError(
+            f"Balancing would take {most:,} copies of one row; the limit is {MAX_COPIES:,}. Merge or remove "
+            "the smallest classes."
+        )
+    order = np.lexsort((keys, classes))  # the rows that get one more are chosen by content, not by position
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order)) - offsets(sizes)[classes[order]]
+    return (each[classes] + (rank < extra[classes])).astype(np.int16)

@@ -1,0 +1,120 @@
+"""Augmenting from file to file in bounded memory, alone or as one of several processes."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from tqdm import tqdm
+
+from ..errors import TextAugError
+from ..layouts.sources import BATCH_ROWS
+from ..storage import digest
+from . import files
+from .copies import FRESH, Copier, Summary
+
+PART_ROWS = 100_000
+Numbered = tuple[int, pa.Table]  # with the index of its first row
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that is read anew each time that it is iterated."""
+
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        return iter(files.tables(self.name, **self.options))
+
+    def numbered(self, part_rows: int = PART_ROWS) -> Iterator[Numbered]:
+        """Batches of which none straddles two parts."""
+        first = 0
+        for table in self:
+            while True:
+                size = min(len(table), BATCH_ROWS, part_rows - first % part_rows)
+                yield first, table.slice(0, size)
+                first, table = first + size, table.slice(size)
+                if not len(table):
+                    break
+
+    def digest(self) -> str:
+        path, hashes = Path(self.name), []
+        for file in sorted(filter(Path.is_file, [path, *path.rglob("*")])):
+            with file.open("rb") as content:
+                hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
+        return digest(hashes or self.name, self.options)
+
+
+class Job:
+    """Runs a copier over a source, keeping count in `summary`."""
+
+    def __init__(
+        self, source: Source, copier: Copier, drop_duplicates: bool = False, workers: int = 1
+    ) -> None:
+        self.source, self.copier, self.dropping, self.workers = source, copier, drop_duplicates, workers
+        self.summary = Summary()
+
+    def to_file(self, target: str | Path, overwrite: bool = False) -> None:
+        with tqdm(unit=" rows", unit_scale=True, disable=None) as progress:
+            files.write(self._outputs(self.source.numbered(), progress), target, overwrite=overwrite)
+
+    def to_parts(
+        self,
+        folder: str | Path,
+        rank: int = 0,
+        world: int = 1,
+        part_rows: int = PART_ROWS,
+        overwrite: bool = False,
+    ) -> None:
+        """Write this process's share of the Parquet parts that are not there yet.
+
+        A part's name holds a digest of all that decides its rows, so processes need not talk to each other.
+        """
+        copier, folder = self.copier, Path(folder)
+        plan = hashlib.sha256(np.asarray(copier.copies).tobytes()).hexdigest()
+        settings = (
+            copier.augmenter.digest,
+            plan,
+            copier.keep_original,
+            copier.only_labels,
+            self.dropping,
+            part_rows,
+        )
+        ending = f"-{digest(self.source.digest(), settings)[:12]}.parquet"
+        for stale in (part for part in folder.glob("part-*.parquet") if not part.name.endswith(ending)):
+            if not overwrite:
+                raise TextAugError(
+                    f"{folder} holds parts from other input or settings. Add --overwrite to replace them."
+                )
+            stale.unlink(missing_ok=True)
+        with tqdm(unit=" rows", unit_scale=True, disable=True if rank else None) as progress:
+            for number, batches in groupby(
+                self.source.numbered(part_rows), lambda batch: batch[0] // part_rows
+            ):
+                part = folder / f"part-{number:05d}{ending}"
+                if number % world == rank and not part.exists():
+                    files.write(self._outputs(batches, progress), part)
+
+    def _outputs(self, batches: Iterable[Numbered], progress: tqdm) -> Iterator[pa.Table]:
+        for size, (table, fates) in self._copied(batches):
+            self.summary = self.summary.plus(Summary.of(size, fates, self.dropping))
+            progress.update(size)
+            yield table.filter(fates == FRESH) if self.dropping else table
+
+    def _copied(self, batches: Iterable[Numbered]) -> Iterator[tuple[int, Any]]:
+        # Threads will do, and share one copy of everything: the kernels and Arrow release the interpreter.
+        waiting: deque[tuple[int, Future[Any]]] = deque()
+        with ThreadPoolExecutor(self.workers) as pool:
+            for first, table in batches:
+                waiting.append((len(table), pool.submit(self.copier, table, first)))
+                if len(waiting) > 2 * self.workers - 2:
+                    size, result = waiting.popleft()
+                    yield size, result.result()
+            yield from ((size, result.result()) for size, result in waiting)

@@ -1,0 +1,188 @@
+"""The tokeniser: one pass over a batch's bytes that finds tokens and flags them."""
+
+import numpy as np
+
+from . import characters as ch
+from . import flags as f
+from .characters import is_anchor, kind_at, kind_of, read
+from .compiled import Array, at, helper, kernel
+from .hashing import MISSING, find, hash_word, with_letter
+
+LONGEST_PLACEHOLDER = 200  # bytes; bounds the search for a closing bracket
+
+_KIND_FLAGS = np.zeros(8, np.int64)
+_KIND_FLAGS[[ch.LETTER, ch.CAPITAL, ch.DIGIT, ch.UNSPACED]] = f.SMALL, f.INNER_CAPITAL, f.NUMBER, f.UNSPACED
+
+# The parts that a punctuation mark can play.
+_JOINS, _PARTS, _ENDS_SENTENCE, _OPENS_QUOTE = 1, 2, 4, 8
+_ROLES = np.zeros(0x3003, np.uint8)
+for _role, _marks in {
+    _JOINS: "'’-‐‑.:&·",  # between letters, it is part of the word
+    _PARTS: ',;!?()[]"“”«»—–…।॥،؟、。',  # it parts words even without a space
+    _ENDS_SENTENCE: ".!?।॥؟。",
+    _OPENS_QUOTE: "\"'“”‘„«»([¿¡-–—*",  # a sentence may begin after it
+}.items():
+    _ROLES[[ord(mark) for mark in _marks]] |= _role
+
+
+@helper
+def _role_of(code: int) -> int:
+    return at(_ROLES, code) if 0 <= code < len(_ROLES) else 0
+
+
+@helper
+def _listed(lists: Array, word: int) -> int:
+    flags = find(lists, word)
+    return 0 if flags == MISSING else flags
+
+
+@helper
+def _chunk_end(data: Array, i: int, stop: int) -> int:
+    while i < stop and data[i] < ch.OPEN and kind_at(data, i, stop) != ch.SPACE:
+        i = read(data, i)[1]
+    return i
+
+
+@helper
+def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, int]:
+    """The end, flags and hash of the word at `start`."""
+    code, i = read(data, start)
+    kind = kind_of(code)
+    flags = f.WORD | (f.CAPITAL if kind == ch.CAPITAL else f.GLUED if kind == ch.MARK else _KIND_FLAGS[kind])
+    word, part, dotted = with_letter(0, code), start, False
+    while i < stop:
+        code, after = read(data, i)
+        if ord("a") <= code <= ord("z"):
+            flags |= f.SMALL
+        elif code == ord(" "):
+            break
+        elif kind_of(code) >= ch.LETTER:
+            flags |= at(_KIND_FLAGS, kind_of(code))
+        elif _role_of(code) & _JOINS and kind_at(data, after, stop) >= ch.LETTER:
+            flags |= _listed(lists, hash_word(data, part, i)) & f.NEGATION  # "not-so-good"
+            part, dotted = after, dotted or code == ord(".")
+        else:
+            break
+        word, i = with_letter(word, code), after
+    if part > start:
+        flags |= _listed(lists, hash_word(data, part, i)) & f.NEGATION
+    if i + 1 < stop and data[i] != ord(" "):
+        if data[i] == ord("@") and kind_at(data, i + 1, stop) >= ch.LETTER:
+            return _chunk_end(data, i, stop), f.WORD | f.EMAIL, word
+        if (data[i] == ord(":") and data[i + 1] == ord("/")) or (dotted and data[i] in (ord("/"), ord("?"))):
+            return _chunk_end(data, i, stop), f.WORD | f.URL, word
+    if dotted and not flags & f.NUMBER:
+        flags |= f.URL  # a bare domain, a file name or an abbreviation
+    return i, flags | _listed(lists, word), word
+
+
+@helper
+def _bracket_end(data: Array, i: int, stop: int, closer: int) -> int:
+    for j in range(i, min(stop, i + LONGEST_PLACEHOLDER)):
+        if data[j] == closer:
+            return j + 1
+        if data[j] == ord("\n") or data[j] >= ch.OPEN:
+            break
+    return 0
+
+
+@helper
+def _sign(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, int]:
+    """The end, flags and hash of a token that does not begin like a word."""
+    code, i = read(data, start)
+    following = kind_at(data, i, stop)
+    lettered = following == ch.LETTER or following == ch.CAPITAL
+    if code == ord("{") or (code == ord("<") and i < stop and (lettered or data[i] == ord("/"))):
+        end = _bracket_end(data, i, stop, code + 2)  # each closing bracket is two code points on
+        if end:
+            return end, f.WORD | f.PLACEHOLDER, hash_word(data, start, end)
+    if following >= ch.LETTER and following != ch.MARK:
+        if code == ord("@") or code == ord("#"):
+            end, _, word = _word(data, i, stop, lists)
+            return end, f.WORD | f.HANDLE, word
+        if lettered and code in (ord("$"), ord("%"), ord("&"), ord("\\")):
+            end, _, word = _word(data, i, stop, lists)
+            return end, f.WORD | f.PLACEHOLDER, word
+    picture = kind_of(code) == ch.PICTURE
+    while following == ch.MARK or (picture and following == ch.PICTURE):
+        i = read(data, i)[1]
+        following = kind_at(data, i, stop)
+    return i, f.WORD | f.EMOJI if picture else 0, code
+
+
+@kernel
+def scan(
+    data: Array, bounds: Array, active: Array, tokenized: bool, lists: Array
+) -> tuple[Array, Array, Array, Array, Array, Array, int]:
+    """Tokens of the active rows: see `Tokens`. `lists` gives listed words their flags.
+
+    The last value is every flag that was seen.
+    """
+    rows = len(bounds) - 1
+    room = len(data) + rows
+    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
+    flagged, hashes = np.empty(room, np.int32), np.empty(room, np.int64)
+    first, words = np.zeros(rows + 1, np.int64), np.zeros(rows, np.int64)
+    n = seen = 0
+    for row in range(rows):
+        stop = bounds[row + 1]
+        i = bounds[row] if active[row] else stop
+        depth, gap, initial = 0, f.SPACED, f.INITIAL
+        touching = -1  # the word before this one, if nothing parts them
+        previous = 0  # the flags of the token before
+        while i < stop:
+            code, after = read(data, i)
+            kind = kind_of(code)
+            if kind == ch.SPACE and (not tokenized or code == -ch.SEPARATOR):
+                if tokenized and gap:  # an empty token
+                    starts[n], ends[n], flagged[n], hashes[n] = i, i, gap | (f.IN_ENTITY if depth else 0), 0
+                    n += 1
+                i, gap, touching = after, f.SPACED, -1
+                continue
+            gap |= f.IN_ENTITY if depth else 0
+            if kind >= ch.LETTER:
+                after, flags, word = _word(data, i, stop, lists)
+                if gap & f.SPACED == 0 and after - i <= 2 and hashes[n - 1] in (ord("'"), ord("’")):
+                    flags |= f.GLUED  # the "s" of "it 's"
+                if flags & previous & f.NUMBER:
+                    gap |= f.BOUND
+            elif is_anchor(-code):
+                flags, word = f.ANCHOR, code
+                if ch.opens(-code) and previous & f.ANCHOR:
+                    gap |= f.BOUND
+                depth += 1 if ch.opens(-code) else -1
+            else:
+                after, flags, word = _sign(data, i, stop, lists)
+
+            if flags & f.WORD:
+                flags |= initial | (f.ENTITY if depth else 0)
+                initial = 0
+                if touching >= 0 and not flags & f.EMOJI:
+                    flagged[touching] |= f.GLUED
+                    flags |= f.GLUED
+                touching = -1 if flags & f.EMOJI else n
+            elif not flags:
+                role = _role_of(code)
+                touching = -1 if role & _PARTS else touching
+                titled = (
+                    code == ord(".") and previous & f.CAPITAL and ends[n - 1] - starts[n - 1] <= 3
+                )  # "Dr."
+                if role & _ENDS_SENTENCE and not titled:
+                    initial = f.INITIAL
+                elif not role & _OPENS_QUOTE:
+                    initial = 0
+
+            if tokenized and not gap & f.SPACED and not (flags | previous) & f.ANCHOR:
+                ends[n - 1] = after  # a given token stays one token
+                flagged[n - 1] |= flags | f.GLUED
+                touching = -1
+            else:
+                starts[n], ends[n], flagged[n], hashes[n] = i, after, flags | gap, word
+                words[row] += flags & f.WORD
+                n += 1
+            seen |= flags
+            i, gap, previous = after, 0, flags
+        starts[n], ends[n], flagged[n], hashes[n] = stop, stop, f.END | gap, 0
+        n += 1
+        first[row + 1] = n
+    return first, words, starts[:n], ends[:n], flagged[:n], hashes[:n], seen

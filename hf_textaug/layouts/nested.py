@@ -1,0 +1,71 @@
+"""Reading and replacing values deep in Arrow columns, whichever way their lists and structs nest."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from ..engine.compiled import Array, offsets
+
+Path = tuple[str, ...]  # a column and the struct fields below it; lists are passed through
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+
+
+def is_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+
+
+def leaves(kind: pa.DataType, path: Path, depth: int = 0) -> Iterator[tuple[Path, pa.DataType, int]]:
+    """Each value inside a type: its path, its own type, and how many lists hold it."""
+    if is_list(kind):
+        yield from leaves(kind.value_type, path, depth + 1)
+    elif pa.types.is_struct(kind):
+        for field in kind:
+            yield from leaves(field.type, (*path, field.name), depth)
+    else:
+        yield path, kind, depth
+
+
+def column(table: pa.Table, name: str) -> pa.Array:
+    chunks = table.column(name)
+    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+
+
+def lengths(lists: pa.Array) -> Array:
+    counts = lists.value_lengths()
+    return (counts.fill_null(0) if counts.null_count else counts).to_numpy()
+
+
+def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
+    """All the values at `path`, and the row of each."""
+    array, rows, fields = column(table, path[0]), np.arange(len(table)), list(path[1:])
+    while fields or is_list(array.type):
+        if is_list(array.type):
+            array, rows = array.flatten(), np.repeat(rows, lengths(array))
+        else:
+            array = array.flatten()[array.type.get_field_index(fields.pop(0))]
+    return array, rows
+
+
+def as_lists(values: pa.Array, bounds: Array, like: pa.Array) -> pa.Array:
+    """Lists of `values`, null where `like` is."""
+    maker = pa.LargeListArray if pa.types.is_large_list(like.type) else pa.ListArray
+    return maker.from_arrays(bounds, values, mask=like.is_null() if like.null_count else None)
+
+
+def replaced(array: pa.Array, fields: Path, values: pa.Array) -> pa.Array:
+    """`array` with `values` in the place of what `flatten` finds at `fields`."""
+    if is_list(array.type):
+        return as_lists(replaced(array.flatten(), fields, values), offsets(lengths(array)), array).cast(
+            array.type
+        )
+    if not fields:
+        return values.cast(array.type)
+    children, index = array.flatten(), array.type.get_field_index(fields[0])
+    children[index] = replaced(children[index], fields[1:], values)
+    mask = array.is_null() if array.null_count else None
+    return pa.StructArray.from_arrays(children, fields=list(array.type), mask=mask)

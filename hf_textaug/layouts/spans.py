@@ -1,0 +1,127 @@
+"""Annotations that give a start and an end: entity spans, answers, and a relation's two arguments."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..engine.compiled import Array
+from ..errors import RowError
+from .nested import Path, column, flatten, replaced
+
+
+class Spans(NamedTuple):
+    """Half-open ranges within rows, in code points or tokens."""
+
+    rows: Array
+    starts: Array
+    ends: Array
+
+    def take(self, which: Array | slice) -> "Spans":
+        return Spans(self.rows[which], self.starts[which], self.ends[which])
+
+    @classmethod
+    def joined(cls, parts: list["Spans"]) -> "Spans":
+        nothing = cls(*np.empty((3, 0), np.int64))
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class SpanColumn:
+    """Where one annotation's values lie.
+
+    The end is at `end`; or second in a pair, if that is the same path as `start`; or, without `end`, as far
+    on as the `text` is long.
+    """
+
+    start: Path
+    end: Path | None
+    text: Path | None = None
+    kind: Path | None = None
+    role: str | None = None  # "e1" or "e2", for a relation's arguments
+    inclusive: bool = False
+
+    @property
+    def paths(self) -> set[Path]:
+        return {path for path in (self.start, self.end, self.text) if path}
+
+    def read(self, table: pa.Table, sizes: Array) -> tuple[Spans, Array]:
+        """The spans, checked against their rows' `sizes`, and which of the column's entries they are."""
+        starts, rows = flatten(table, self.start)
+        if self.end == self.start:
+            _require(np.isin(np.bincount(rows), (0, 2)), f"{self.name} must hold a start and an end.")
+            starts, ends, rows = starts[0::2], starts[1::2], rows[0::2]
+        else:
+            ends, end_rows = flatten(table, self.end or self.text or ())
+            counts = (np.bincount(of, minlength=len(table)) for of in (rows, end_rows))
+            _require(np.equal(*counts), f"the lists in {self.name} differ in length. Give each span its end.")
+            if self.end is None:
+                ends = pc.add(starts.cast(pa.int64()), pc.utf8_length(ends.cast(pa.string())))
+        given = np.arange(len(rows))
+        if starts.null_count or ends.null_count:
+            given = np.flatnonzero(pc.and_(starts.is_valid(), ends.is_valid()))
+            starts, ends, rows = starts.take(given), ends.take(given), rows[given]
+        spans = Spans(rows, _integers(starts), _integers(ends) + self.inclusive)
+        wrong = (spans.starts < 0) | (spans.ends < spans.starts) | (spans.ends > sizes[rows])
+        for i in np.flatnonzero(wrong)[:1]:
+            span = f"({spans.starts[i]}, {spans.ends[i] - self.inclusive}) in {self.name}"
+            raise RowError(
+                int(rows[i]), f"the span {span} does not fit a text of length {sizes[rows[i]]}. Correct it."
+            )
+        return spans, given
+
+    def kinds(self, table: pa.Table, given: Array) -> pa.Array:
+        """What each span is a mention of; null for an answer, which only its question could vouch for."""
+        if self.end is None:
+            return pa.nulls(len(given), pa.string())
+        if self.kind is None:
+            return pa.repeat(self.role or "", len(given))
+        kinds = flatten(table, self.kind)[0].cast(pa.string())
+        kinds = kinds if len(kinds) == len(given) else kinds.take(given)
+        return pc.binary_join_element_wise(self.role, kinds.fill_null(""), " ") if self.role else kinds
+
+    def check_texts(self, table: pa.Table, spans: Spans, given: Array, found: pa.Array) -> None:
+        """An answer's end is worked out from its text, so that text has to be where the row says."""
+        claimed = flatten(table, self.text or ())[0].take(given).cast(found.type)
+        for i in np.flatnonzero(pc.not_equal(claimed, found))[:1]:
+            problem = f"{self.name} puts {claimed[i].as_py()!r} at {spans.starts[i]}, where the text has"
+            raise RowError(int(spans.rows[i]), f"{problem} {found[i].as_py()!r}. Correct the offset.")
+
+    def write(
+        self, table: pa.Table, out: dict[str, pa.Array], given: Array, spans: Spans, texts: pa.Array | None
+    ) -> None:
+        """Put the moved spans into `out`, and those of their `texts` that are not null."""
+
+        def put(path: Path, values: pa.Array, places: Array) -> None:
+            old = flatten(table, path)[0]
+            if len(places) < len(old) or values.null_count:
+                chosen = np.isin(np.arange(len(old)), places[np.asarray(values.is_valid())])
+                values = pc.replace_with_mask(old, chosen, values.drop_null().cast(old.type))
+            out[path[0]] = replaced(out.get(path[0]) or column(table, path[0]), path[1:], values)
+
+        if not len(given):
+            return
+        if self.end == self.start:
+            pairs = np.column_stack((spans.starts, spans.ends)).ravel()
+            put(self.start, pa.array(pairs), np.column_stack((2 * given, 2 * given + 1)).ravel())
+        else:
+            put(self.start, pa.array(spans.starts), given)
+            if self.end:
+                put(self.end, pa.array(spans.ends - self.inclusive), given)
+        if self.text and texts is not None and texts.null_count < len(texts):
+            put(self.text, texts, given)
+
+    @property
+    def name(self) -> str:
+        return repr(self.start[0])
+
+
+def _integers(values: pa.Array) -> Array:
+    return values.cast(pa.int64()).to_numpy()
+
+
+def _require(fine: Array, problem: str) -> None:
+    if not fine.all():
+        raise RowError(int(np.argmin(fine)), problem)
