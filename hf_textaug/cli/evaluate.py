@@ -1,0 +1,38 @@
+"""Score a trained model on labelled rows."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from .inputs import add_read_options, read_options
+from .roles import add_role_options, role_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="DIR", help="a model's folder, or its name on the Hub")
+    parser.add_argument("test", metavar="TEST", help="a file, or a data set on the Hub (its test split)")
+    parser.add_argument("--metric", help="default: the one used in training")
+    parser.add_argument("--json", action="store_true", help="print JSON, with scores from 0 to 1")
+    add_role_options(parser)
+    add_read_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..data.files import read
+    from ..models import Classifier
+
+    rows = read(args.test, **{"split": "test", **read_options(args)})
+    scores = Classifier.load(args.model).score(rows, args.metric, **role_options(args))
+    if args.json:
+        print(json.dumps({**asdict(scores), "rows": len(rows)}))
+        return
+    print(f"{scores.metric}: {scores.score:.2%} on {len(rows):,} rows\n\n    F1  class")
+    for label, f1 in scores.per_class.items():
+        print(f"{f1:6.1%}  {printable(label)}")
+
+
+def printable(label: object) -> str:
+    """A label on one line, and without characters that a terminal would obey."""
+    return "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in str(label)
+    )

@@ -1,0 +1,36 @@
+"""Label rows with a trained model."""
+
+import argparse
+
+from ..errors import TextAugError
+from .evaluate import printable
+from .inputs import add_read_options, read_options
+from .roles import add_role_options, role_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="DIR", help="a model's folder, or its name on the Hub")
+    parser.add_argument("input", metavar="IN", help="a file, or a data set on the Hub")
+    parser.add_argument(
+        "-o", "--output", help="a table of the rows and their predictions (default: print one label a line)"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
+    add_role_options(parser)
+    add_read_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..data.files import check_output, read, write
+    from ..models import Classifier
+
+    rows = read(args.input, **read_options(args))
+    if args.output:
+        check_output(args.output, overwrite=args.overwrite, inputs=[args.input, args.model])
+        if "prediction" in rows.column_names:
+            raise TextAugError(f"{args.input} already has a column named 'prediction'. Rename it.")
+    predictions = Classifier.load(args.model).predict(rows, **role_options(args))
+    if args.output:
+        write(rows.add_column("prediction", predictions), args.output, overwrite=args.overwrite)
+        return
+    for prediction in predictions:
+        print(*map(printable, prediction if isinstance(prediction, list) else [prediction]))

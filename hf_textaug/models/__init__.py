@@ -1,0 +1,73 @@
+"""Classifiers, their training and their scores. Importing this registers them with the Auto classes."""
+
+from importlib import import_module
+from typing import Any
+
+import transformers
+
+from .classifier import Classifier
+from .collator import DataCollatorForRelations
+from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
+from .entity_marker import EntityMarkerForSequenceClassification
+from .modeling import (
+    AttBlstmForSequenceClassification,
+    AttBlstmForTokenClassification,
+    CnnForSequenceClassification,
+    DeepCnnForSequenceClassification,
+)
+from .pipeline import RelationClassificationPipeline
+from .settings import Settings
+from .svm import ClsSvmClassifier
+from .tokenization import embedding_table, word_tokenizer
+
+_ON_FIRST_USE = {"build": "building", "fit": "training", "load_metric": "metrics"}
+
+__all__ = [
+    "AttBlstmConfig",
+    "AttBlstmForSequenceClassification",
+    "AttBlstmForTokenClassification",
+    "Classifier",
+    "ClsSvmClassifier",
+    "CnnConfig",
+    "CnnForSequenceClassification",
+    "DataCollatorForRelations",
+    "DeepCnnConfig",
+    "DeepCnnForSequenceClassification",
+    "EntityMarkerConfig",
+    "EntityMarkerForSequenceClassification",
+    "RelationClassificationPipeline",
+    "Settings",
+    "build",
+    "embedding_table",
+    "fit",
+    "load_metric",
+    "word_tokenizer",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_ON_FIRST_USE[name]}", __name__), name)
+
+
+def _register(model: Any, auto_class: str) -> None:
+    config = model.config_class
+    transformers.AutoConfig.register(config.model_type, config, exist_ok=True)
+    getattr(transformers, auto_class).register(config, model, exist_ok=True)
+    # With these, saving copies the model's code too, for users of `trust_remote_code`.
+    config.register_for_auto_class()
+    model.register_for_auto_class(auto_class)
+
+
+_register(CnnForSequenceClassification, "AutoModelForSequenceClassification")
+_register(AttBlstmForSequenceClassification, "AutoModelForSequenceClassification")
+_register(AttBlstmForTokenClassification, "AutoModelForTokenClassification")
+_register(DeepCnnForSequenceClassification, "AutoModelForSequenceClassification")
+_register(EntityMarkerForSequenceClassification, "AutoModelForSequenceClassification")
+transformers.pipelines.PIPELINE_REGISTRY.register_pipeline(
+    "relation-classification",
+    RelationClassificationPipeline,
+    pt_model=transformers.AutoModelForSequenceClassification,
+    type="text",
+)

@@ -1,0 +1,112 @@
+"""Model folders: fetching them, reading a stranger's with care, and replacing only our own."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+
+from ..errors import MissingResource, TextAugError, unknown
+from ..lexicon.checkpoint import MODEL_FILES
+from ..storage import inside
+from .configuration import FORMAT_VERSION
+
+_DATA_FILES = [*MODEL_FILES.split(), "classifier.json", "svm.json", "model-*/*"]
+_CODE_FILES = ["configuration.py", "layers.py", "modeling.py", "entity_marker.py"]
+_OUR_FILES = [*_DATA_FILES, *_CODE_FILES, "README.md", "*.jinja", "model-*", "checkpoint-*", ".partial-*"]
+_PLAIN_ATTENTION = (None, "eager", "sdpa")
+
+
+def fetch(source: str | Path) -> Path:
+    """A local folder as it is, or the data files of a Hub repository."""
+    if Path(source).is_dir():
+        return Path(source)
+    try:
+        return Path(snapshot_download(str(source), allow_patterns=_DATA_FILES))
+    except (OSError, ValueError) as error:
+        raise MissingResource(
+            f"There is no model at {str(source)!r}, as a folder or on the Hub. Check the name, or train one "
+            "with `hf-textaug train`."
+        ) from error
+
+
+def _read_json(file: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(file.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict):
+        raise TextAugError(f"{file} is missing or damaged. Save or download the model again.")
+    return content
+
+
+def read_settings(file: Path, names: Iterable[str]) -> dict[str, Any]:
+    """A JSON file of this format version that holds exactly `names`."""
+    saved, names = _read_json(file), list(names)
+    if (version := saved.pop("format_version", None)) != FORMAT_VERSION:
+        raise TextAugError(
+            f"{file} has format {version!r}, and this release reads format {FORMAT_VERSION}. Upgrade hf-textaug."
+        )
+    for name in saved.keys() - names:
+        raise unknown(f"setting in {file.name}", name, names)
+    for name in names - saved.keys():
+        raise TextAugError(f"{file} lacks {name!r}. Save or download the model again.")
+    return saved
+
+
+def _entries(settings: Any) -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items() if isinstance(settings, dict) else ():
+        yield name, value
+        if name != "label2id":
+            yield from _entries(value)
+
+
+def check_self_contained(folder: Path) -> None:
+    """Refuse settings that would make transformers read outside the folder, or fetch a kernel's code."""
+    if (folder / "adapter_config.json").exists():
+        raise TextAugError(
+            f"{folder} holds an adapter, which names a model elsewhere. Merge it, and save that."
+        )
+    for file in [
+        *folder.glob("*config.json"),
+        *folder.glob("*.index.json"),
+        *folder.glob("special_tokens_map.json"),
+    ]:
+        for name, value in _entries(_read_json(file)):
+            if name.endswith("_implementation") and value not in _PLAIN_ATTENTION:
+                raise TextAugError(f"{file} asks for the kernel {value!r}, which is code. Remove {name!r}.")
+            if name.endswith(("_file", "_files")) or name in (
+                "transformers_weights",
+                "weight_map",
+                "vocab",
+                "merges",
+                "init_inputs",
+            ):
+                paths = (
+                    value.values()
+                    if isinstance(value, dict)
+                    else value
+                    if isinstance(value, list)
+                    else [value]
+                )
+                for path in paths:
+                    # A tokenizer would look for a relative name in the working directory.
+                    if isinstance(path, str) and not inside(folder, path).is_file():
+                        raise TextAugError(
+                            f"{file} names {path!r}, which is not in its folder. Remove {name!r}."
+                        )
+
+
+def check_replaceable(folder: Path) -> None:
+    """A model replaces its folder as a whole, so the folder may hold nothing but an earlier model."""
+    if folder.exists() and not folder.is_dir():
+        raise TextAugError(f"{folder} is a file, and a model needs a folder. Choose another name.")
+    files = list(folder.glob("*"))
+    is_model = any((folder / name).exists() for name in ("config.json", "svm.json"))
+    ours = _OUR_FILES if is_model else ["checkpoint-*", ".partial-*"]
+    for file in files:
+        if not any(map(file.match, ours)):
+            raise TextAugError(
+                f"{folder} holds {file.name!r}, which is no part of a model and would be lost. Choose another folder."
+            )

@@ -1,0 +1,47 @@
+"""The nearest neighbours of words in a model's own embedding table."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+class Neighbours:
+    """Finds a word's neighbours when it is first met, in the table as it was at the start.
+
+    So the result does not depend on when that is, and a resumed run agrees with an unbroken one.
+    `allowed` says which token ids may move at all.
+    """
+
+    def __init__(
+        self, table: Tensor, count: int, reserved: Sequence[int], allowed: Callable[[list[int]], list[bool]]
+    ) -> None:
+        self.directions = functional.normalize(table.detach().float(), dim=1)
+        self.directions[list(reserved)] = 0
+        self.usable = self.directions.any(1)
+        self.count, self.allowed = min(count, max(int(self.usable.sum()) - 1, 1)), allowed
+        self.nearest = torch.full((len(table), self.count), -1)
+
+    def __call__(self, ids: Tensor) -> Tensor:
+        """[..., count] ids of neighbours. A word that must not move is its own."""
+        nearest = functional.embedding(ids.cpu(), self.nearest)
+        new = ids.cpu()[nearest[..., 0] < 0]
+        if len(new):
+            self.directions, self.usable = self.directions.to(ids.device), self.usable.to(ids.device)
+            self._search(new.unique())
+            nearest = functional.embedding(ids.cpu(), self.nearest)
+        return nearest.to(ids.device)
+
+    def _search(self, ids: Tensor) -> None:
+        found = ids[:, None].repeat(1, self.count)
+        moving = torch.tensor(self.allowed(ids.tolist())) & self.usable[ids].cpu()
+        for rows in moving.nonzero().flatten().split(256):
+            with torch.autocast(self.directions.device.type, enabled=False):
+                cosines = self.directions[ids[rows]] @ self.directions.T
+            # Vector files often give several spellings one vector, and a word is no neighbour of itself.
+            cosines.masked_fill_((cosines > 1 - 1e-6) | ~self.usable, -2)
+            cosines[torch.arange(len(rows)), ids[rows]] = -2
+            best = cosines.topk(self.count)
+            found[rows] = torch.where(best.values.cpu() > -2, best.indices.cpu(), found[rows])
+        self.nearest[ids] = found

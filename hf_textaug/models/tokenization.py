@@ -1,0 +1,84 @@
+"""A word-level fast tokenizer, and the embedding table that goes with it."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers
+from transformers import PreTrainedTokenizerFast
+
+from ..lexicon import Vectors
+from .layers import MARKERS
+
+_RESERVED = ("[PAD]", "[UNK]", *MARKERS)
+# Vowel signs and joiners belong to their word. Chinese has no spaces, so each character is one.
+_WORD = r"\p{Han}|[\w\p{M}\x{200C}\x{200D}&&\P{Han}]+|\S"
+FREQUENT_WORDS = 80_000
+# A word with no vector, seen less often than this, reads as zeros: so the model learns what unknown words are.
+_MIN_COUNT = 2
+_SPREAD = 0.37  # the standard deviation of GloVe's elements, for which learning rates and noise are meant
+
+
+def _backend(words: Iterable[str], lowercase: bool) -> Tokenizer:
+    vocabulary = {word: index for index, word in enumerate(dict.fromkeys([*_RESERVED, *words]))}
+    backend = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
+    backend.normalizer = normalizers.Sequence([normalizers.NFC(), *[normalizers.Lowercase()] * lowercase])
+    backend.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
+    backend.add_tokens([AddedToken(marker, normalized=False, special=False) for marker in MARKERS])
+    return backend
+
+
+def _count_words(texts: Iterable[str], lowercase: bool) -> Counter[str]:
+    splitter = _backend([], lowercase)
+    counts: Counter[str] = Counter()
+    for chunk, times in Counter(chunk for text in texts for chunk in text.split(" ")).items():
+        for marker in MARKERS:
+            chunk = chunk.replace(marker, " ")
+        for word, _ in splitter.pre_tokenizer.pre_tokenize_str(splitter.normalizer.normalize_str(chunk)):
+            counts[word] += times
+    return counts
+
+
+def word_tokenizer(
+    texts: Iterable[str],
+    vectors: Vectors | None = None,
+    *,
+    lowercase: bool = True,
+    frequent_words: int = FREQUENT_WORDS,
+) -> PreTrainedTokenizerFast:
+    """A tokenizer for the words of the training texts and the most frequent words of `vectors`."""
+    seen = [word for word, _ in _count_words(texts, lowercase).most_common()]
+    frequent = [] if vectors is None else list(vectors.words[:frequent_words])
+    return PreTrainedTokenizerFast(
+        tokenizer_object=_backend(
+            seen + ([word.lower() for word in frequent] if lowercase else frequent), lowercase
+        ),
+        pad_token="[PAD]",
+        unk_token="[UNK]",
+        model_input_names=["input_ids", "attention_mask"],
+    )
+
+
+def embedding_table(
+    tokenizer: PreTrainedTokenizerFast, vectors: Vectors, texts: Iterable[str] = ()
+) -> torch.Tensor:
+    """A vector for each token. Markers, and words that `vectors` lacks but `texts` repeat, get random ones.
+
+    Vectors far larger or smaller than GloVe's are scaled to its size.
+    """
+    vocabulary = tokenizer.get_vocab()
+    matrix, found = vectors.embed(sorted(vocabulary, key=vocabulary.__getitem__))
+    table = torch.from_numpy(np.require(matrix, np.float32, "W"))
+    found[: len(_RESERVED)] = False
+    lowercase = tokenizer.backend_tokenizer.normalizer.normalize_str("A") == "a"
+    repeated = [word for word, times in _count_words(texts, lowercase).items() if times >= _MIN_COUNT]
+    drawn = [vocabulary[word] for word in (*MARKERS, *repeated) if word in vocabulary]
+    drawn = [index for index in drawn if not found[index]]
+    scale = table[np.flatnonzero(found)[:5000]].std().item() if found.sum() > 1 else _SPREAD
+    if not 0.5 < scale / _SPREAD < 2:
+        table *= _SPREAD / scale
+        scale = _SPREAD
+    table[: len(_RESERVED)] = 0
+    table[drawn] = torch.randn(len(drawn), table.shape[1]) * scale
+    return table

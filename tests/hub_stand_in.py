@@ -1,0 +1,131 @@
+"""A loopback stand-in for the Hugging Face Hub: enough of its API to push a repository and pull it again.
+
+with serve() as hub:
+    hub.connect(monkeypatch, tmp_path)  # for this process; a new one takes env=hub.environment(tmp_path)
+    ...
+    hub.repos["me/model"]  # {file name: bytes}
+"""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+TOKEN = "hf_standInTokenThatMustNeverBePushed"
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repos = {}
+
+    def variables(self, home):
+        return {
+            "HF_ENDPOINT": self.url,
+            "HF_HOME": str(home),
+            "HF_HUB_CACHE": str(home / "hub"),
+            "HF_TOKEN": TOKEN,
+            "HF_HUB_DISABLE_XET": "1",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_HUB_OFFLINE": "0",
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+        }
+
+    def environment(self, home):
+        return {**os.environ, **self.variables(home)}
+
+    def connect(self, monkeypatch, home):
+        """huggingface_hub has read its variables at import, so its constants are changed too."""
+        from huggingface_hub import constants, hf_api
+
+        for name, value in self.variables(home).items():
+            monkeypatch.setenv(name, value)
+        template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", self.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        monkeypatch.setattr(hf_api.api, "endpoint", self.url)
+
+    def commit(self, repo):
+        return hashlib.sha1(repr(sorted(self.repos[repo].items())).encode()).hexdigest()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def reply(self, content, status=200, **headers):
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in {"Content_Length": len(body), **headers}.items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def do_POST(self):
+        hub, path = self.server, urlsplit(self.path).path
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if path == "/api/validate-yaml":
+            return self.reply({})
+        if path == "/api/repos/create":
+            asked = json.loads(body)
+            repo = f"{asked.get('organization') or 'me'}/{asked['name']}"
+            hub.repos.setdefault(repo, {})
+            return self.reply({"url": f"{hub.url}/{repo}"})
+        repo, action = re.fullmatch(r"/api/models/(.+)/(preupload|commit)/main", path).groups()
+        if action == "preupload":
+            plan = {"uploadMode": "regular", "shouldIgnore": False}
+            return self.reply(
+                {"files": [{"path": file["path"], **plan} for file in json.loads(body)["files"]]}
+            )
+        for line in map(json.loads, body.splitlines()):
+            if line["key"] == "file":
+                hub.repos[repo][line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+            elif line["key"] == "deletedFile":
+                del hub.repos[repo][line["value"]["path"]]
+        commit = hub.commit(repo)
+        return self.reply({"commitUrl": f"{hub.url}/{repo}/commit/{commit}", "commitOid": commit})
+
+    def do_GET(self):
+        hub, path = self.server, unquote(urlsplit(self.path).path)
+        repo, rest = re.fullmatch(r"(?:/api/models)?/([^/]*/?[^/]*)/?(.*)", path).groups()
+        if repo not in hub.repos:
+            return self.reply({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
+        files, commit = hub.repos[repo], hub.commit(repo)
+        action, _, name = [*rest.split("/", 2), "", ""][:3]
+        if action in ("", "revision"):
+            return self.reply(
+                {"id": repo, "sha": commit, "siblings": [{"rfilename": file} for file in files]}
+            )
+        tags = {file: hashlib.sha1(content).hexdigest() for file, content in files.items()}
+        if action == "tree":
+            listed = [file for file in files if file.startswith(name)]
+            return self.reply(
+                [{"type": "file", "path": f, "size": len(files[f]), "oid": tags[f]} for f in listed]
+            )
+        if action == "resolve" and name in files:
+            return self.reply(files[name], X_Repo_Commit=commit, ETag=f'"{tags[name]}"')
+        return self.reply(
+            {"error": "Entry not found"}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=commit
+        )
+
+    do_HEAD = do_GET
+
+
+@contextmanager
+def serve():
+    with Hub() as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield hub
+        finally:
+            hub.shutdown()

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import torch
+import toy_tasks
+from sklearn.model_selection import GridSearchCV
+from transformers import AutoModel, AutoTokenizer
+
+import hf_textaug as ta
+from hf_textaug.models import Classifier, ClsSvmClassifier, Settings, fit, svm
+
+DATA = toy_tasks.sentences()
+TEXTS, LABELS = DATA["text"][:], DATA["label"][:]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TEXTAUG_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.mark.parametrize("layer", [1, 2])
+def test_features_are_the_cls_state_of_the_layer(tiny_encoder, layer):
+    texts = [*TEXTS[:4], "the " * 900]
+    inputs = AutoTokenizer.from_pretrained(tiny_encoder)(
+        texts, padding=True, truncation=True, max_length=48, return_tensors="pt"
+    )
+    with torch.no_grad():
+        states = AutoModel.from_pretrained(tiny_encoder)(**inputs, output_hidden_states=True).hidden_states
+    np.testing.assert_allclose(
+        ClsSvmClassifier(tiny_encoder, layer=layer).features(texts), states[layer][:, 0], atol=0.05
+    )
+
+
+def test_each_text_is_encoded_once_and_a_damaged_cache_is_rebuilt(tiny_encoder, tmp_path, monkeypatch):
+    encoded, encode = [], svm.encode
+    monkeypatch.setattr(
+        svm, "encode", lambda texts, *args, **kw: encoded.extend(texts) or encode(texts, *args, **kw)
+    )
+    first = ClsSvmClassifier(tiny_encoder).features(["a box", "a jar", "a box"])
+    np.testing.assert_array_equal(ClsSvmClassifier(tiny_encoder).features(["a coin", "a box"])[1], first[0])
+    assert encoded == ["a box", "a jar", "a coin"]
+    (file,) = (tmp_path / "cache" / "features").iterdir()
+    file.write_bytes(b"damaged" * 999)
+    for _ in range(2):
+        ClsSvmClassifier(tiny_encoder).features(["a box"])
+    ClsSvmClassifier(tiny_encoder, layer=1).features(["a jar"])
+    assert encoded[3:] == ["a box", "a jar"]
+
+
+def test_it_is_an_estimator_and_is_saved_without_pickle(tiny_encoder, tmp_path):
+    search = GridSearchCV(ClsSvmClassifier(tiny_encoder, pooling="mean"), {"C": [1e-6, 10]}, cv=2).fit(
+        TEXTS, LABELS
+    )
+    assert search.best_params_ == {"C": 10} and search.score(TEXTS, LABELS) > 0.9
+    search.best_estimator_.save_pretrained(folder := tmp_path / "svm")
+    assert {file.suffix for file in folder.rglob("*.*")} == {".json", ".safetensors"}
+    loaded = ClsSvmClassifier.from_pretrained(folder)
+    np.testing.assert_array_equal(loaded.decision_function(TEXTS), search.decision_function(TEXTS))
+
+
+def test_fit_appends_copies_for_the_svm(tiny_encoder, tmp_path):
+    settings = Settings(
+        model="svm", options={"encoder": tiny_encoder, "pooling": "mean", "C": 10}, only_labels=["bad"]
+    )
+    methods = {"none": None, "duplicate": None, "auto": tmp_path / "model"}
+    results = [
+        fit(DATA, test=DATA, method=method, settings=settings, output=out) for method, out in methods.items()
+    ]
+    assert len({result.classifier.model.coef_.sum() for result in results}) == 3
+    assert results[2].steps == 0 and Classifier.load(tmp_path / "model").score(DATA) == results[2].test
+    with pytest.raises(ta.TextAugError, match="Use a text method"):
+        fit(DATA, method="mixup", settings=settings)
