@@ -77,7 +77,7 @@ def online(data: Dataset, augmenter: Augmenter, transform: Transform | None = No
     """
     if not isinstance(data, Dataset):
         raise TextAugError(
-            f"online takes one Dataset, not {type(data).__name__}. Pass ds['train']; for a stream, use augment."
+            f"online takes one Dataset, not {type(data).__name__}. Pass ds['train'], or augment a stream."
         )
     transform = transform or data.format["format_kwargs"].get("transform")
     if "input_ids" in data.column_names and transform is None:

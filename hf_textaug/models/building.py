@@ -144,13 +144,13 @@ def _encoder_model(name: str, rows: Examples, settings: Settings, labels: dict) 
             **labels,
             **_checked(settings.options, list(config.to_dict())),
         )
+        model.get_input_embeddings().requires_grad_(not settings.freeze)
     else:
         options = _checked(settings.options, _own_fields(EntityMarkerForSequenceClassification.config_class))
         markers = {} if rows.task == "relation" else {"marker_ids": None}
         model = EntityMarkerForSequenceClassification.from_encoder(
-            name, tokenizer, **labels, **markers, **options
+            name, tokenizer, freeze_embeddings=bool(settings.freeze), **labels, **markers, **options
         )
-    model.get_input_embeddings().requires_grad_(not settings.freeze)
     return model, tokenizer, {"freeze": bool(settings.freeze)}
 
 

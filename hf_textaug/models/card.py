@@ -44,7 +44,8 @@ def _table(head: list[str], rows: Any) -> str:
 
 def _usage(classifier: "Classifier", pipeline_tag: str) -> str:
     text = "<e1>Lund</e1> hosts <e2>MAX IV</e2>." if classifier.task == "relation" else "A text to classify."
-    usage = f'```python\nfrom hf_textaug.models import Classifier\n\nClassifier.load("REPO").predict(["{text}"])\n```'
+    call = f'Classifier.load("REPO").predict(["{text}"])'
+    usage = f"```python\nfrom hf_textaug.models import Classifier\n\n{call}\n```"
     if classifier.is_svm:
         return usage
     remote = ", trust_remote_code=True" if classifier.model.config.model_type.startswith("textaug") else ""
@@ -80,8 +81,8 @@ def _limits(classifier: "Classifier") -> str:
     if not classifier.is_svm and classifier.collator.word_level:
         limits += [
             "Words outside its vocabulary all look alike to it.",
-            "**This repository holds training text:** `tokenizer.json` lists every word of the training rows, "
-            "names and numbers included. Share it only if those may be shared.",
+            "**This repository holds training text:** `tokenizer.json` lists every word of the training "
+            "rows, names and numbers included. Share it only if those may be shared.",
             "The embedding table falls under the licence of the word vectors that it was made from.",
         ]
     return "\n".join(f"- {limit}" for limit in limits)
@@ -123,4 +124,5 @@ def model_card(classifier: "Classifier") -> str:
         "Limits": _limits(classifier),
     }
     body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
-    return f"---\n{metadata.to_yaml()}\n---\n\n# {name}\n\nPredicts {purpose}. Trained with hf-textaug.\n\n{body}\n"
+    lead = f"# {name}\n\nPredicts {purpose}. Trained with hf-textaug."
+    return f"---\n{metadata.to_yaml()}\n---\n\n{lead}\n\n{body}\n"

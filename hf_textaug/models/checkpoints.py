@@ -52,7 +52,7 @@ class Progress(TrainerCallback):
             return str(last)
         if not overwrite:
             raise TextAugError(
-                f"{last} belongs to a run with other data or settings. Repeat that run's command to finish it, "
+                f"{last} belongs to a run with other data or settings. Repeat its command to finish it, "
                 "choose another folder, or pass --overwrite."
             )
         return None

@@ -117,7 +117,7 @@ class Classifier:
         return best
 
     def check(self, rows: Examples, strict: bool = True) -> None:
-        """Refuse missing entities and unknown labels; unless `strict`, the latter only if no label is known."""
+        """Refuse missing entities and unknown labels; unless `strict`, only if no label is known."""
         if (rows.task == "tags") != (self.task == "tags"):
             wanted = "a tag for each token" if self.task == "tags" else "one label for each row"
             raise TextAugError(f"The model gives {wanted}, and these rows hold another kind of label.")
@@ -148,7 +148,7 @@ class Classifier:
         return METRICS[name](predicted if self.task == "tags" else list(map(str, predicted)), rows.targets)
 
     def save(self, folder: str | Path) -> None:
-        """Write the model, its tokenizer and its card. The folder appears whole, in place of an earlier model."""
+        """Write the model, tokenizer and card. The folder appears whole, in place of an earlier model."""
         check_replaceable(Path(folder))
         with whole(folder) as draft, without_progress_bars():
             self.model.save_pretrained(draft)

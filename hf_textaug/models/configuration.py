@@ -11,18 +11,8 @@ from transformers import PreTrainedConfig
 
 FORMAT_VERSION = 1
 # What transformers, `attach` and `Classifier` add to a saved config.
-_EXTRAS = [
-    "auto_map",
-    "model_type",
-    "use_cache",
-    "pad_token_id",
-    "bos_token_id",
-    "eos_token_id",
-    "output_attentions",
-    "_name_or_path",
-    "_commit_hash",
-    "embedding_augmentation",
-]
+_EXTRAS = """auto_map model_type use_cache pad_token_id bos_token_id eos_token_id output_attentions
+    _name_or_path _commit_hash embedding_augmentation"""
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -30,6 +20,7 @@ class VersionedConfig(PreTrainedConfig):
 
     format_version: int = FORMAT_VERSION
     marker_ids: list[int] | None = None
+    freeze_embeddings: bool = False
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
@@ -38,7 +29,7 @@ class VersionedConfig(PreTrainedConfig):
                 f"The model is saved in format {config_dict['format_version']!r}, and this release reads "
                 f"format {FORMAT_VERSION}. Upgrade hf-textaug."
             )
-        if unknown := set(config_dict) - {field.name for field in fields(cls)} - set(_EXTRAS):
+        if unknown := set(config_dict) - {field.name for field in fields(cls)} - set(_EXTRAS.split()):
             raise ValueError(
                 f"config.json holds settings that {cls.__name__} does not have: {sorted(unknown)}. "
                 "Remove them, or upgrade hf-textaug."
@@ -56,7 +47,6 @@ class WordModelConfig(VersionedConfig):
 
     vocab_size: int = 6
     embedding_dim: int = 300
-    freeze_embeddings: bool = False
     pad_token_id: int = 0
     position_dim: int = 16
     max_distance: int = 30

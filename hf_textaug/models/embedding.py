@@ -113,7 +113,7 @@ class EmbeddingLayer:
         copy, paired, labels = inputs.pop("copy", None), inputs.pop("paired", False), inputs.get("labels")
         if self.needs_labels and (labels is None or labels.is_floating_point()):
             raise TextAugError(
-                "These embedding methods change the loss, so the model needs class labels in training. Trainer "
+                "These methods change the loss, so the model needs class labels in training. Trainer "
                 "withholds them under label_smoothing_factor or compute_loss_func: leave those out."
             )
         rows = None if copy is None else copy > 0

@@ -10,13 +10,13 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 
 from .configuration import EntityMarkerConfig
 from .layers import MARKERS, find_markers
+from .modeling import VersionedModel
 
 
-class EntityMarkerForSequenceClassification(PreTrainedModel):
-    """Classifies the mean state of each entity, its markers included. Without `marker_ids`, of the sentence."""
+class EntityMarkerForSequenceClassification(VersionedModel):
+    """Classifies the mean state of each entity with its markers, or of a sentence without entities."""
 
     config_class = EntityMarkerConfig
-    accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
 
     def __init__(self, config: EntityMarkerConfig, encoder: PreTrainedModel | None = None) -> None:
@@ -33,12 +33,13 @@ class EntityMarkerForSequenceClassification(PreTrainedModel):
             encoder.config.hidden_size * (2 if config.marker_ids else 1), config.num_labels
         )
         self.post_init()
+        self._freeze()
 
     @classmethod
     def from_encoder(
         cls, name: str, tokenizer: Any, **settings: Any
     ) -> "EntityMarkerForSequenceClassification":
-        """A new head on a pretrained encoder. The markers are added to `tokenizer`, which is the encoder's."""
+        """A new head on a pretrained encoder. The markers are added to the encoder's `tokenizer`."""
         encoder = AutoModel.from_pretrained(
             name, trust_remote_code=False, use_safetensors=True, dtype="float32"
         )

@@ -46,7 +46,7 @@ def read_settings(file: Path, names: Iterable[str]) -> dict[str, Any]:
     saved, names = _read_json(file), list(names)
     if (version := saved.pop("format_version", None)) != FORMAT_VERSION:
         raise TextAugError(
-            f"{file} has format {version!r}, and this release reads format {FORMAT_VERSION}. Upgrade hf-textaug."
+            f"{file} has format {version!r}, but this release reads {FORMAT_VERSION}. Upgrade hf-textaug."
         )
     for name in saved.keys() - names:
         raise unknown(f"setting in {file.name}", name, names)
@@ -108,5 +108,5 @@ def check_replaceable(folder: Path) -> None:
     for file in files:
         if not any(map(file.match, ours)):
             raise TextAugError(
-                f"{folder} holds {file.name!r}, which is no part of a model and would be lost. Choose another folder."
+                f"{folder} holds {file.name!r}, which a model would replace. Choose another folder."
             )

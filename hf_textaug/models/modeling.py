@@ -12,10 +12,28 @@ from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, WordModelCo
 from .layers import Blstm, Convolution, Dropout, SentenceEmbedding, Sentences, max_over_words, take
 
 
-class WordModel(PreTrainedModel):
-    """`vectors`, one row for each word of the tokenizer, become the embedding table."""
+class VersionedModel(PreTrainedModel):
+    """A model that loads exactly as it was saved: the same logits, and frozen embeddings still frozen."""
 
     accepts_loss_kwargs = False  # the loss is a mean, which Trainer must scale when it accumulates gradients
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(*args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        # Weights mapped from a file are not aligned, and a CPU then rounds its sums differently.
+        for weights in model.parameters():
+            weights.data = weights.data.clone()
+        model._freeze()
+        return loaded
+
+    def _freeze(self) -> None:
+        self.get_input_embeddings().requires_grad_(not self.config.freeze_embeddings)
+
+
+class WordModel(VersionedModel):
+    """`vectors`, one row for each word of the tokenizer, become the embedding table."""
+
     output_class: Any = SequenceClassifierOutput
 
     def __init__(self, config: WordModelConfig, vectors: Tensor | None = None) -> None:
@@ -49,19 +67,6 @@ class WordModel(PreTrainedModel):
 
     def set_input_embeddings(self, value: nn.Embedding) -> None:
         self.embedding.words = value
-
-    @classmethod
-    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
-        loaded = super().from_pretrained(*args, **kwargs)
-        model = loaded[0] if isinstance(loaded, tuple) else loaded
-        # Weights mapped from a file are not aligned, and a CPU then rounds its sums differently.
-        for weights in model.parameters():
-            weights.data = weights.data.clone()
-        model._freeze()  # loading makes every weight trainable
-        return loaded
-
-    def _freeze(self) -> None:
-        self.embedding.words.requires_grad_(not self.config.freeze_embeddings)
 
     def _init_weights(self, module: nn.Module) -> None:
         if module is self.embedding.words:

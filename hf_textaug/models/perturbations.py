@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ..errors import TextAugError, unknown
+from ..lexicon import UNIVERSAL
 
 _BANK_SIZE = 1 << 21
 
@@ -52,27 +53,8 @@ class Interpolation(EmbeddingMethod):
             raise TextAugError(f"neighbours must be at least 1, not {self.neighbours}.")
         if self.pos is not None:
             object.__setattr__(self, "pos", (self.pos,) if isinstance(self.pos, str) else tuple(self.pos))
-            tags = [
-                "ADJ",
-                "ADP",
-                "ADV",
-                "AUX",
-                "CCONJ",
-                "DET",
-                "INTJ",
-                "NOUN",
-                "NUM",
-                "PART",
-                "PRON",
-                "PROPN",
-                "PUNCT",
-                "SCONJ",
-                "SYM",
-                "VERB",
-                "X",
-            ]
-            for tag in set(self.pos) - set(tags):
-                raise unknown("Universal tag", tag, tags)
+            for tag in set(self.pos) - set(UNIVERSAL):
+                raise unknown("Universal tag", tag, UNIVERSAL)
 
     def offset(self, vectors: Tensor, centroids: Tensor) -> Tensor:
         return (centroids - vectors) * (self.direction * self.strength)

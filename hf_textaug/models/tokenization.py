@@ -15,7 +15,7 @@ _RESERVED = ("[PAD]", "[UNK]", *MARKERS)
 # Vowel signs and joiners belong to their word. Chinese has no spaces, so each character is one.
 _WORD = r"\p{Han}|[\w\p{M}\x{200C}\x{200D}&&\P{Han}]+|\S"
 FREQUENT_WORDS = 80_000
-# A word with no vector, seen less often than this, reads as zeros: so the model learns what unknown words are.
+# A word with no vector, seen less often than this, reads as zeros, so the model meets unknown words.
 _MIN_COUNT = 2
 _SPREAD = 0.37  # the standard deviation of GloVe's elements, for which learning rates and noise are meant
 

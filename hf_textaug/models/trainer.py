@@ -72,11 +72,11 @@ class BatchTrainer(Trainer):
         self.accelerator.backward(loss)
         return loss.detach()
 
-    def _prepare_for_training(self, *args: Any, **kwargs: Any) -> Any:
-        prepared = super()._prepare_for_training(*args, **kwargs)
-        if self.accelerator.scaler is None:  # the wrapper looks for an optional package on disk in every step
-            self.optimizer = self.optimizer.optimizer
-        return prepared
+    def create_scheduler(self, *args: Any, **kwargs: Any) -> Any:
+        # accelerate's wrapper, which only fp16 needs, looks for an optional package on disk in every step.
+        if self.accelerator.scaler is None:
+            self.optimizer = getattr(self.optimizer, "optimizer", self.optimizer)
+        return super().create_scheduler(*args, **kwargs)
 
     def floating_point_ops(self, inputs: Any) -> int:
         return 0  # Trainer counts the parameters anew in every step
