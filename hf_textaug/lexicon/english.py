@@ -20,6 +20,7 @@ FORMS = {
     "adv": ("RB", "RBR", "RBS"),
 }
 AUXILIARIES = {"be", "am", "is", "are", "was", "were", "been", "being"}
+PLURAL_ONLY = "people", "police", "cattle", "personnel", "livestock", "clergy", "folk", "vermin"
 GUESSES = ("ss", "NN"), ("us", "NN"), ("s", "NNS"), ("ed", "VBN"), ("ing", "VBG"), ("ly", "RB"), ("", "NN")
 
 Readings = dict[str, str]  # Penn tag -> lemma
@@ -64,6 +65,8 @@ def _paradigms() -> tuple[dict[str, Readings], dict[tuple[str, str], str]]:
                     rival = readings[form].get(tag)
                     if rival is None or frequency.get(lemma, 0) > frequency.get(rival, 0):
                         readings[form][tag] = lemma
+    for word in PLURAL_ONLY:
+        readings[word] = {"NNS": word}
     return dict(readings), forms
 
 
@@ -130,7 +133,9 @@ def likely_readings(word: str) -> Readings:
                 word.endswith(("ing", "ed")) and _share(lemma, "VB", "VBZ") > 0.3 * _share(lemma, tag)
             )
         elif tag in ("VB", "VBZ"):
-            often = usual.startswith("VB") or _verb_share(lemma) > 0.3
+            often = usual.startswith("VB") or _verb_share(lemma) > (0.25 if tag == "VB" else 0.15)
+        elif tag == "NN" and usual == "JJ":
+            often = _share(lemma, "NNS") > 0.04 * _share(lemma, "NN")
         elif tag in ("NN", "NNS"):
             often = usual in ("VB", "VBZ") and (_verb_share(lemma) < 0.6 or _tagged_as_noun(lemma))
         else:

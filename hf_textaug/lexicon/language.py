@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import TextAugError
 from . import english
-from .frequency import WORD
+from .frequency import WORD, frequencies
 from .resource import Stored
 from .store import Store
 from .tags import universal
@@ -94,6 +94,16 @@ class Language:
                 for part in word.replace("-", " ").split()
             )
             and not self._is_listed_name(word)
+            and not self._is_foreign(word)
+        )
+
+    def _is_foreign(self, word: str) -> bool:
+        """Whether it is an English word that the language's web texts merely quote."""
+        own = frequencies(self.code)
+        return (
+            word in own
+            and frequencies("en").get(word, 0) > 5 * own[word]
+            and not _dictionary_lemma(word, self.code)
         )
 
     def _is_listed_name(self, word: str) -> bool:
@@ -120,10 +130,11 @@ class Language:
 
     def needs(self, word: Word, sure: bool) -> frozenset[str]:
         """The forms that a substitute must be able to take. `sure` says that the tag was read in context."""
-        return frozenset()
+        return self.offers(folded(word.text))
 
     def offers(self, word: str) -> frozenset[str]:
-        return frozenset()
+        """Here, only the script: vectors of any language hold English words too."""
+        return frozenset({unicodedata.name(word[0], "").partition(" ")[0] if word else ""})
 
     def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
         """Those that end as `word` does; failing that, those that are inflected if it is."""
@@ -217,6 +228,7 @@ def _american(word: str) -> str:
         ("re", "er"),
         ("ll", "l"),
         ("ae", "e"),
+        ("nc", "ns"),
     ):
         word = word.replace(british, american)
     return _letters(word)

@@ -17,6 +17,7 @@ POOL = 30_000  # candidates come from this many of the commonest words
 SPARE = 10  # neighbours beyond top_k, for the filters to take from
 NEARNESS = 0.85  # a candidate's cosine is at least this share of the best candidate's
 FLOOR = 0.5  # and this share of the nearest word's, even if that one was filtered out
+LONELY = 0.2  # the share of a large vocabulary whose best candidate is too far off
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,16 +35,32 @@ class VectorSubstitutes(Substitutes):
         k = (self.top_k or SPARE) + SPARE * (3 if self.tagger else 0 if self.raw else 1)
         if self.raw:
             return self._same_tag(words, self.vectors.neighbours([word.text for word in words], k))
+        least = _least_cosine(self.vectors, known)
+        found = self._fitting(words, known, k)
+        return [
+            known.best_inflected(
+                folded(word.text), [other for other, cosine in near.items() if cosine > least]
+            )
+            for word, near in zip(words, found, strict=True)
+        ]
+
+    def _fitting(self, words: list[Word], known: Language, k: int) -> list[dict[str, float]]:
+        """The nearest words that pass the filters, with their cosines."""
         texts = [folded(word.text) for word in words]
         found = self._search(texts, [known.needs(word, self.sure_tags) for word in words], known, k)
-        fitting = [
-            [other for other, cosine in near.items() if cosine > 0 and not known.clashes(text, other)]
-            for text, near in zip(texts, found, strict=True)
-        ]
-        return [
-            known.best_inflected(text, _closest(others, near))
-            for text, others, near in zip(texts, self._same_tag(words, fitting), found, strict=True)
-        ]
+        fitting = []
+        for text, near, others in zip(
+            texts, found, self._same_tag(words, list(map(list, found))), strict=True
+        ):
+            kept: dict[str, float] = {}
+            least = FLOOR * max(near.values(), default=0)
+            for other in others:
+                if near[other] < least:
+                    break
+                if not known.clashes(text, other):
+                    kept[other], least = near[other], max(least, NEARNESS * near[other])
+            fitting.append(kept)
+        return fitting
 
     def _search(
         self, texts: list[str], needs: list[frozenset[str]], known: Language, k: int
@@ -71,11 +88,15 @@ class VectorSubstitutes(Substitutes):
         ]
 
 
-def _closest(candidates: list[str], cosines: dict[str, float]) -> list[str]:
-    if not candidates:
-        return []
-    least = max(NEARNESS * cosines[candidates[0]], FLOOR * max(cosines.values()))
-    return [candidate for candidate in candidates if cosines[candidate] >= least]
+@lru_cache(maxsize=4)
+def _least_cosine(vectors: Vectors, known: Language) -> float:
+    """Many words have no near neighbour. What counts as near differs between vectors, so a sample decides."""
+    words = [word for group in _vocabulary(vectors, known).values() for word, _ in group]
+    if len(words) < POOL / 10:
+        return 0
+    sample = [Word(word) for word in words[:: len(words) // 200]]
+    found = VectorSubstitutes(vectors=vectors)._fitting(sample, known, SPARE)
+    return max(0, float(np.quantile([max(near.values(), default=0) for near in found], LONELY)))
 
 
 @lru_cache(maxsize=4)

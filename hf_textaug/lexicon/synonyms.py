@@ -1,5 +1,6 @@
 """Substitutes from WordNet."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ..errors import TextAugError
@@ -8,11 +9,14 @@ from .frequency import frequencies, language_code
 from .language import English, Language, Word, folded, language
 from .substitutes import Substitutes
 from .tags import universal
+from .word_lists import usual_synonyms
 from .wordnet import FILES, WordNet
 
-WORD_SHARE = 0.55  # the least chance that the word is meant in the sense
-SYNONYM_SHARE = 0.4  # the least chance that a reader takes the synonym in that sense
-RAREST = 1e-6  # share of running text
+MEANT = 0.65  # the least chance that the word is meant in a sense that the synonym has
+# And that the synonym is also read in that sense. A verb has to suit its objects as well.
+MEANT_AND_READ = {"NOUN": 0.45, "VERB": 0.55, "ADJ": 0.45, "ADV": 0.4}
+ONE_FORM = {"NOUN": 0.7, "VERB": 0.3, "ADJ": 1.0, "ADV": 1.0}  # about the share of a lemma's uses in one form
+RAREST, RAREST_FORM = 1.5e-6, 2e-7  # shares of running text, for a lemma and for its inflected form
 RARER_BY = 100  # how many times rarer than the word a synonym may be
 
 
@@ -50,45 +54,55 @@ class WordNetSubstitutes(Substitutes):
         if not readings:
             return []
         (tag, lemma), needs = next(iter(readings.items())), known.needs(word, self.sure_tags)
-        part = universal(tag)
-        senses = self._shares(lemma, part)
-        # A plural such as "glasses" or "arms" may be an entry of its own, with another meaning.
-        if not senses or (tag == "NNS" and any(self.wordnet.senses(text, part).values())):
-            return []
-        sense, share = next(iter(senses.items()))
-        synset = self.wordnet.synset(sense)
-        if share < WORD_SHARE or synset.marked or lemma not in synset.words:
-            return []
-        for name in [sense, *(synset.broader if part in ("NOUN", "ADJ") else ())]:
-            forms = (english.inflect(other, tag) for other in self._usual_words(name, part, lemma))
-            found = [
-                form
-                for form in forms
-                if form in frequencies("en")
-                and needs <= known.offers(form)
-                and known.admits(form)
-                and not known.clashes(text, form)
-            ]
-            if found:
-                return found
-        return []
+        forms = (english.inflect(other, tag) or "" for other in self._lemmas(word, lemma, universal(tag)))
+        return [
+            form
+            for form in forms
+            if frequencies("en").get(form, 0) >= RAREST_FORM
+            and needs <= known.offers(form)
+            and known.admits(form)
+            and not known.clashes(text, form)
+        ]
 
-    def _usual_words(self, sense: str, part: str, lemma: str) -> list[str]:
-        """The common words that are usually meant in `sense`, commonest first."""
-        frequency, synset = frequencies("en"), self.wordnet.synset(sense)
-        least = max(RAREST, frequency.get(lemma, 0) / RARER_BY)
-        scores = {
-            word: share * frequency[word]
-            for word in synset.words
-            if not synset.marked
-            and frequency.get(word, 0) >= least
-            and (share := self._shares(word, part).get(sense, 0)) >= SYNONYM_SHARE
-        }
-        return sorted(scores, key=lambda word: -scores[word])
+    def _lemmas(self, word: Word, lemma: str, part: str) -> list[str]:
+        # The word may be read as another part of speech, or be an entry of its own, like "glasses".
+        parts = [part] if self.sure_tags and word.tag else FILES
+        entries = {(entry, other) for other in parts for entry in self.wordnet.lemmas(word.text, other)}
+        rivals = sum(
+            sum(self._weights(entry, other).values()) * ONE_FORM[other] / ONE_FORM[part]
+            for entry, other in sorted(entries - {(lemma, part)})
+        )
+        chances = self._chances(lemma, part, rivals)
+        if (listed := usual_synonyms(part).get(lemma)) is None:
+            return self._sharing(
+                {n: c for n, c in chances.items() if lemma in self.wordnet.synset(n).words}, lemma, part
+            )
+        if sum(chances.values()) < MEANT:
+            return []
+        return [other for other in listed if self.wordnet.are_close(lemma, other, part)]
 
-    def _shares(self, lemma: str, part: str) -> dict[str, float]:
-        """The chance of each sense. Where counts are few, WordNet's order of senses fills in."""
-        senses = self.wordnet.senses(lemma, part).items()
-        weights = {name: count + 2 / rank for rank, (name, count) in enumerate(senses, 1)}
-        total = sum(weights.values())
+    def _sharing(self, senses: dict[str, float], lemma: str, part: str) -> list[str]:
+        """The common words that have the sense in which `lemma` is meant and are read in it, best first."""
+        frequency, shared = frequencies("en"), defaultdict(list)
+        for name in senses:
+            synset = self.wordnet.synset(name)
+            for other in () if synset.marked else synset.words:
+                if frequency.get(other, 0) >= max(RAREST, frequency.get(lemma, 0) / RARER_BY):
+                    shared[other].append(name)
+        scores = {}
+        for other, names in shared.items():
+            if (meant := sum(senses[name] for name in names)) >= MEANT:
+                chances = self._chances(other, part)
+                scores[other] = meant * sum(chances.get(name, 0) for name in names)
+        fitting = [other for other, score in scores.items() if score >= MEANT_AND_READ[part]]
+        return sorted(fitting, key=lambda other: -scores[other] * frequency[other] ** 0.25)
+
+    def _chances(self, lemma: str, part: str, rivals: float = 0) -> dict[str, float]:
+        weights = self._weights(lemma, part)
+        total = sum(weights.values()) + rivals
         return {name: weight / total for name, weight in weights.items()}
+
+    def _weights(self, lemma: str, part: str) -> dict[str, float]:
+        """How often each sense is meant. Where counts are few, WordNet's order of senses fills in."""
+        senses = self.wordnet.senses(lemma, part).items()
+        return {name: count + 2 / rank for rank, (name, count) in enumerate(senses, 1)}

@@ -64,6 +64,13 @@ def is_vulgar(word: str, lang: str) -> bool:
     return word in words or word.startswith(stems)
 
 
+@cache
+def usual_synonyms(part: str) -> dict[str, list[str]]:
+    """For common English lemmas of one part of speech, the synonyms that suit most of their uses."""
+    entries = (entry.partition(">") for entry in _words("synonyms", part))
+    return {lemma: others.split(",") for lemma, _, others in entries}
+
+
 class Opposites:
     """Tells opposites by the poles they stand at: listed ones, and those that an affix makes of a stem."""
 

@@ -27,9 +27,8 @@ ENDINGS = {
 
 class Synset(NamedTuple):
     words: list[str]  # with spaces, and with capitals where WordNet has them
-    broader: list[str]  # hypernyms, or the adjective that this one is a shade of
+    broader: list[str]  # its hypernyms, or the adjective that it is a shade of
     marked: bool  # slang, an obscenity, a slur, a trade name or otherwise restricted in use
-    frames: list[str]  # the sentence frames of a verb
 
 
 class WordNet(Stored):
@@ -69,8 +68,16 @@ class WordNet(Stored):
         return {name: int(count or 0) for name, _, count in (sense.partition(":") for sense in entry.split())}
 
     def synset(self, name: str) -> Synset:
-        words, broader, marked, frames = self._store.data["synsets"][name].split("|")
-        return Synset(words.split(";"), broader.split(), bool(marked), frames.split())
+        words, broader, marked = self._store.data["synsets"][name].split("|")
+        return Synset(words.split(";"), broader.split(), bool(marked))
+
+    def are_close(self, lemma: str, other: str, tag: str) -> bool:
+        """Whether two lemmas share a sense or a broader one, or one has a sense just above the other's."""
+        ours, theirs = (
+            {near for name in self.senses(word, tag) for near in (name, *self.synset(name).broader)}
+            for word in (lemma, other)
+        )
+        return not ours.isdisjoint(theirs)
 
     def lemmas(self, word: str, tag: str) -> list[str]:
         """The entries that `word` can be a form of, itself included."""
@@ -98,7 +105,7 @@ class WordNet(Stored):
         named = [*data["senses"].values(), *(entry.split("|")[1] for entry in synsets.values())]
         return (
             data.keys() == {"senses", "synsets", "irregular"}
-            and all(entry.count("|") == 3 for entry in synsets.values())
+            and all(entry.count("|") == 2 for entry in synsets.values())
             and all(re.sub(r":\d+$", "", name) in synsets for entry in named for name in entry.split())
             and all(isinstance(entry, str) for entry in data["irregular"].values())
         )
@@ -144,10 +151,9 @@ def _synset(row: list[str], letter: str) -> str:
     start = 5 + 2 * int(row[3], 16)
     end = start + 4 * int(row[start - 1])
     words = ";".join(word.partition("(")[0] for word in row[4 : start - 1 : 2]).replace("_", " ")
-    symbols, upward = row[start:end:4], "&" if row[2] == "s" else "@"
-    broader = [
-        letter + offset
-        for symbol, offset in zip(symbols, row[start + 1 : end : 4], strict=True)
-        if symbol == upward
-    ]
-    return "|".join([words, " ".join(broader), "!" * (";u" in symbols), " ".join(row[end + 2 :: 3])])
+    symbols, targets = row[start:end:4], row[start + 1 : end : 4]
+    upward = "&" if row[2] == "s" else "@"
+    broader = " ".join(
+        letter + target for symbol, target in zip(symbols, targets, strict=True) if symbol == upward
+    )
+    return "|".join([words, broader, "!" * (";u" in symbols)])
