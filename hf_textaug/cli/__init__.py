@@ -12,7 +12,7 @@ from importlib import import_module
 from .. import __version__
 from ..errors import TextAugError
 
-COMMANDS = ("augment", "preview", "train", "evaluate", "predict")
+COMMANDS = ("augment", "preview", "train", "evaluate", "predict", "study", "tune")
 
 
 def build_parser() -> argparse.ArgumentParser:
