@@ -9,7 +9,8 @@ __version__ = "0.1.0"
 _NAMES = {
     "errors": "TextAugError",
     "lexicon": "Tagger Vectors WordLists WordNet",
-    "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextSplice ContextualWords EDA EDDA
+    "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextInsert
+        ContextSplice ContextualWords EDA EDDA
         MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords SimilarityFilter Synonyms TSSR
         Typos WordAugmenter""",
     "data.augment": "augment",

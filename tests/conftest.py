@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
 
+import datasets
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+datasets.disable_progress_bars()
 
 
 def outside_folder(variable, what):

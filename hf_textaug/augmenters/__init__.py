@@ -10,6 +10,7 @@ from .base import Augmenter
 from .composition import Compose, OneOf
 from .context import ContextCrop, ContextSplice
 from .eda import EDA, EDDA
+from .insertion import ContextInsert
 from .mentions import MentionReplace
 from .punctuation import AEDA
 from .shuffling import RandomDelete, RandomSwap
@@ -18,7 +19,8 @@ from .typos import Typos
 from .words import WordAugmenter
 
 __all__ = [
-    "AEDA", "EDA", "EDDA", "NAMES", "TSSR", "Augmenter", "Compose", "ContextCrop", "ContextSplice",
+    "AEDA", "EDA", "EDDA", "NAMES", "TSSR", "Augmenter", "Compose", "ContextCrop",
+    "ContextInsert", "ContextSplice",
     "MentionReplace", "OneOf", "RandomDelete", "RandomInsert", "RandomSwap", "SimilarWords", "Synonyms", "Typos",
     "WordAugmenter", "by_name",
 ]  # fmt: skip

@@ -34,7 +34,7 @@ class _Settings:
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True, repr=False, eq=False)  # type: ignore[call-overload]
+        dataclass(cls, frozen=True, kw_only=True, repr=False, eq=False)
 
     def _settle(self, **values: Any) -> None:
         """Give settings their final form, in `__post_init__`."""
@@ -189,9 +189,9 @@ class Augmenter(_Settings):
         collectors = [collector for step in self.walk() if (collector := step.collector())]
         done = 0
         for table in tables(data) if collectors else ():
-            if not done and (names := class_names(table.schema, per_token=True)):
+            if not done and (names := class_names(table.schema)):
                 # A stream of the same rows will lack the names.
-                self._settle(roles=self.roles.updated(tag_names=names))
+                self._settle(roles=self.roles.updated(class_names=names))
             with rows_from(done):
                 batch = Rows(self.layout(table.schema), table).batch
                 for collector in collectors:

@@ -18,7 +18,8 @@ class _FourOperations(Substituting, abstract=True):
 
     @cached_property
     def _operations(self) -> list[Augmenter]:
-        given = self.settings() | {"p": 1.0}
+        given = self.settings()
+        del given["p"]
         return [
             kind(**{setting.name: given[setting.name] for setting in fields(kind) if setting.name in given})
             for kind in (self.replacing, RandomInsert, RandomSwap, RandomDelete)

@@ -43,7 +43,7 @@ def unaccented() -> Array:
     """For each code point, the letter that is left without its accent, or 0."""
     table = np.zeros(0x2000, np.int32)
     for code in range(0xC0, len(table)):
-        base, *marks = unicodedata.normalize("NFD", chr(code))
+        base, *marks = list(unicodedata.normalize("NFD", chr(code)))
         if marks and base.isalpha() and all(0x300 <= ord(mark) < 0x370 for mark in marks):
             table[code] = ord(base)
     return table

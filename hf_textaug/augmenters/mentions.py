@@ -35,16 +35,19 @@ class MentionReplace(Pooled):
     Args:
         rate: The share of a row's distinct mentions to replace.
         mentions: Your own lists, in the place of a fitted pool: {"PER": ["Ada", ...]} or {"e1": [...]}.
-        same_label: Take a relation's arguments from rows of the same label only.
+        same_label: Take a relation's arguments from rows of the same label only. Labels that end in
+            "(e1,e2)" and "(e2,e1)" lend to each other with the roles exchanged.
+        skip_labels: Leave rows with these labels alone, such as "no_relation".
     """
 
     rate: float = 0.5
     mentions: Groups | None = None
     same_label: bool = True
+    skip_labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(rate=share("rate", self.rate))
+        self._settle(rate=share("rate", self.rate), skip_labels=tuple(map(str, several(self.skip_labels))))
         if self.mentions is not None:
             lists = (
                 {str(k): several(v) for k, v in self.mentions.items()}
@@ -74,6 +77,9 @@ class MentionReplace(Pooled):
         own = hash_ranges(tokens.batch.data, tokens.start[found.lo], tokens.end[found.hi - 1], True)
         which, possible = pool.draw(groups, own, found.rows, draws)
 
+        if self.skip_labels and (labels := tokens.batch.notes.labels) is not None:
+            possible &= ~np.asarray(pc.is_in(labels, pa.array(self.skip_labels)))[found.rows]
+
         # Repeats of a mention are drawn as one, through the first of them.
         _, firsts, same = np.unique(
             (found.rows * ODD + groups) * ODD + own, return_index=True, return_inverse=True
@@ -93,8 +99,15 @@ class MentionReplace(Pooled):
         argument = pc.match_substring_regex(found.kinds, "^e[12]( |$)")
         if not self.same_label or not pc.any(argument).as_py():
             return found.kinds
-        labels = row_labels(tokens.batch, self).take(found.rows)
-        return pc.if_else(argument, joined(labels, found.kinds), found.kinds)
+        # Under "Cause-Effect(e2,e1)" the cause is e2, so it shares a group with e1 of "Cause-Effect(e1,e2)".
+        labels = row_labels(tokens.batch, self)
+        backwards = np.asarray(pc.ends_with(labels, "(e2,e1)"))[found.rows]
+        relations = pc.replace_substring_regex(labels, r"\((e1,e2|e2,e1)\)$", "").take(found.rows)
+        roles = pc.if_else(
+            np.asarray(pc.starts_with(found.kinds, "e1").fill_null(False)) != backwards, "e1", "e2"
+        )
+        kinds = pc.binary_join_element_wise(roles, pc.utf8_slice_codeunits(found.kinds, 2), "")
+        return pc.if_else(argument, joined(relations, kinds), found.kinds)
 
     def _mentions(self, tokens: Tokens) -> _Mentions:
         batch = tokens.batch

@@ -112,7 +112,9 @@ def _misspell(
     for _ in range(len(kinds)):
         at = first
         while True:
-            stop = _slip(out, size, data, start, at, end, kinds[kind], mix(key, at - start), near, bare)
+            stop = _slip(
+                out, size, data, start, at, end, kinds[kind], mix(key + at - start, copy_number), near, bare
+            )
             if stop:
                 listed = find(lists, hash_word(out, size, stop))
                 if listed == MISSING or not listed & f.NEGATION:

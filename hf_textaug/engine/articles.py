@@ -5,7 +5,7 @@ import numpy as np
 from . import characters as ch
 from .characters import kind_at, opens
 from .compiled import Array, helper, kernel
-from .strings import NEW, ROW, START, STOP, TEXT_START, TEXT_STOP
+from .strings import NEW, ROW, START, STOP, TEXT_START, TEXT_STOP, set_patch
 
 # The longest of these that a word begins with decides; "." stands for the end of the word.
 _AN = """a e i o u 8 11. 18. 11t 18t heir honest hono hour x. oner unin unim unid unir unil unissu"""
@@ -15,6 +15,7 @@ _BEGINNINGS = _AN.split() + _A.split()
 _SPELLINGS = np.array([list(beginning.ljust(7).encode()) for beginning in _BEGINNINGS], np.uint8)
 _TAKES_AN = np.arange(len(_BEGINNINGS)) < len(_AN.split())
 _LETTER_TAKES_AN = np.isin(np.arange(256), list(b"AEFHILMNORSX"))
+_VOWELS = np.isin(np.arange(256), list(b"AEIOU"))
 _LONGEST_SPELLED_OUT = 3  # "an FBI agent", but "a NASA probe"
 
 
@@ -23,7 +24,8 @@ def _takes_an(data: Array, start: int, stop: int) -> bool:
     end = start
     while end < stop and ord("A") <= data[end] <= ord("Z"):
         end += 1
-    if 0 < end - start <= _LONGEST_SPELLED_OUT and kind_at(data, end, stop) != ch.LETTER:
+    sayable = end - start == 3 and _VOWELS[data[start + 1]] and not _VOWELS[data[start + 2]]  # "a RAM chip"
+    if 0 < end - start <= _LONGEST_SPELLED_OUT and not sayable and kind_at(data, end, stop) != ch.LETTER:
         return _LETTER_TAKES_AN[data[start]]
     longest, answer = 0, False
     for b in range(len(_SPELLINGS)):
@@ -84,8 +86,7 @@ def article_patches(data: Array, bounds: Array, applied: Array, free: Array) -> 
             if not end or (n and cuts[n - 1, START] == a + 1) or word == stop or data[word] >= 0x80:
                 continue
             if kind_at(data, word, stop) >= ch.LETTER and _takes_an(data, word, stop) != (end - a == 2):
-                for column, value in enumerate((row, a + 1, end, 0, 2 - (end - a), NEW)):
-                    cuts[n, column] = value
+                set_patch(cuts, n, row, a + 1, end, 0, 2 - (end - a), NEW)
                 n += 1
         shift += length - applied[c, STOP] + applied[c, START]
     return cuts[:n]

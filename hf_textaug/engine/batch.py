@@ -13,7 +13,7 @@ from .strings import UNTRACKED, Strings, gather
 class Notes:
     """What the other columns say about a batch. Layouts fill it in; bare text has none of it."""
 
-    labels: pa.Array | None = None  # one string a row
+    labels: pa.Array | None = None  # one string a row; a `ClassLabel`'s name
     span_kinds: pa.Array | None = None  # for each OPEN anchor, the type of a mention that may be replaced
     word_tags: pa.Array | None = None  # a part of speech for each token of the input, found by `origin`
     segmented = False  # the user's tokenizer has put separators between the words

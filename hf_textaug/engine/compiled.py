@@ -5,6 +5,9 @@ from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 Array: TypeAlias = np.ndarray[Any, Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,11 +32,24 @@ def at(array: Array, index: int) -> int:
     return np.int64(array[np.uint64(index)])  # type: ignore[return-value]
 
 
+@intrinsic
+def _move(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    """C's `memmove`, which on short stretches is several times as quick as a compiled loop."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        first, second = (
+            context.make_array(signature.args[i])(context, builder, args[i]).data for i in (0, 2)
+        )
+        places = builder.gep(first, [args[1]]), builder.gep(second, [args[3]])
+        cgutils.raw_memmove(builder, *places, args[4], args[4].type(target.dtype.bitwidth // 8))
+
+    return numba.void(target, numba.int64, source, numba.int64, numba.int64), build
+
+
 @helper
 def copy(target: Array, to: int, source: Array, start: int, stop: int) -> int:
-    """Write `source[start:stop]` at `to`, and return where it ends."""
-    for i in range(stop - start):
-        target[np.uint64(to + i)] = source[np.uint64(start + i)]
+    """Write `source[start:stop]` at `to`, and return where it ends. Both are contiguous and of one type."""
+    _move(target, to, source, start, max(stop - start, 0))
     return to + stop - start
 
 
@@ -47,3 +63,17 @@ def offsets(lengths: Array) -> Array:
 def owners(bounds: Array) -> Array:
     """For each element, the piece that it belongs to."""
     return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
+@kernel
+def find_bytes(data: Array, low: int, high: int) -> Array:
+    """The positions of the bytes from `low` to `high`."""
+    found, n = np.empty(len(data), np.int64), 0
+    for block in range(0, len(data), 32):
+        hits = 0  # a bit for each byte; a whole block is tested at once, and a hit costs no wrong guess
+        for k in range(32 if block + 32 <= len(data) else len(data) - block):
+            hits |= int(np.uint8(at(data, block + k) - low) <= np.uint8(high - low)) << k
+        while hits:
+            found[n] = block + trailing_zeros(hits)
+            n, hits = n + 1, hits & hits - 1
+    return found[:n]

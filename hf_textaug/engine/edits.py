@@ -10,7 +10,7 @@ from . import flags as f
 from .articles import article_patches
 from .batch import Batch
 from .compiled import Array, copy, helper, kernel
-from .strings import NEW, Strings, splice
+from .strings import NEW, Strings, set_patch, splice
 from .tokens import Tokens
 
 _N = np.array([ord("n")], np.uint8)
@@ -181,8 +181,7 @@ def _apply(
                 if len(origin):
                     source = origin[text_starts[e] if fit == Fit.MOVE else a]
 
-        for column, value in enumerate((row, a, b, begun, size, source)):
-            cuts[n, column] = value
+        set_patch(cuts, n, row, a, b, begun, size, source)
         free[n] = not flags[lo - 1] & f.USER
         n += 1
     data, bounds, origin = splice(data, bounds, origin, cuts[:n], new)

@@ -54,7 +54,7 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
         code, after = read(data, i)
         if ord("a") <= code <= ord("z"):
             flags |= f.SMALL
-        elif code == ord(" "):
+        elif code == ord(" ") or code < 0:
             break
         elif kind_of(code) >= ch.LETTER:
             flags |= at(_KIND_FLAGS, kind_of(code))
@@ -66,7 +66,7 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
         word, i = with_letter(word, code), after
     if part > start:
         flags |= _listed(lists, hash_word(data, part, i)) & f.NEGATION
-    if i + 1 < stop and data[i] != ord(" "):
+    if i + 1 < stop and ord(" ") < data[i] < ch.OPEN:
         if data[i] == ord("@") and kind_at(data, i + 1, stop) >= ch.LETTER:
             return _chunk_end(data, i, stop), f.WORD | f.EMAIL, word
         if (data[i] == ord(":") and data[i + 1] == ord("/")) or (dotted and data[i] in (ord("/"), ord("?"))):

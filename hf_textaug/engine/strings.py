@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .compiled import Array, copy, kernel, offsets
+from .compiled import Array, copy, helper, kernel, offsets
 
 UNTRACKED = np.empty(0, np.int32)
 NEW = -1  # the origin of text that the input did not hold
@@ -43,8 +43,9 @@ class Strings(NamedTuple):
         return cls(np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]].copy(), bounds - bounds[0])
 
     def to_arrow(self) -> pa.Array:
-        buffers = [None, pa.py_buffer(self.bounds), pa.py_buffer(self.data)]
-        return pa.Array.from_buffers(pa.large_string(), len(self.bounds) - 1, buffers)
+        kind, width = (pa.string(), np.int32) if len(self.data) < 2**31 else (pa.large_string(), np.int64)
+        buffers = [None, pa.py_buffer(self.bounds.astype(width)), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(kind, len(self.bounds) - 1, buffers)
 
     def to_list(self) -> list[str]:
         data = self.data.tobytes()
@@ -83,6 +84,14 @@ ROW, START, STOP, TEXT_START, TEXT_STOP, SOURCE = range(6)
 
 def patches(rows: Array, starts: Array, stops: Array, text_starts: Array, text_stops: Array) -> Array:
     return np.column_stack((rows, starts, stops, text_starts, text_stops, np.full(len(rows), NEW)))
+
+
+@helper
+def set_patch(
+    cuts: Array, n: int, row: int, start: int, stop: int, text_start: int, text_stop: int, source: int
+) -> None:
+    cuts[n, ROW], cuts[n, START], cuts[n, STOP] = row, start, stop
+    cuts[n, TEXT_START], cuts[n, TEXT_STOP], cuts[n, SOURCE] = text_start, text_stop, source
 
 
 @kernel

@@ -34,12 +34,12 @@ class Roles:
     pos_tags: str | None = None
     edits: str | None = None
     passthrough: tuple[str, ...] = ()
-    tag_names: Mapping[str, list[str]] = field(default_factory=dict, hash=False)
+    class_names: Mapping[str, list[str]] = field(default_factory=dict, hash=False)
     tokenizer: Tokenizer | None = None
 
     def updated(self, **roles: Any) -> "Roles":
         if features := roles.pop("features", None):
-            roles["tag_names"] = {**self.tag_names, **class_names(features.arrow_schema, per_token=True)}
+            roles["class_names"] = {**self.class_names, **class_names(features.arrow_schema)}
         for role in roles.keys() - {role.name for role in fields(self)}:
             raise unknown("role", role, [*(role.name for role in fields(self)), "features"])
         for role in roles.keys() & {"spans", "passthrough"}:
@@ -50,12 +50,12 @@ class Roles:
         return {role.name: value for role in fields(self) if (value := getattr(self, role.name))}
 
 
-def class_names(schema: pa.Schema, per_token: bool = False) -> dict[str, list[str]]:
-    """The names of each `ClassLabel` column, or of each list of them, which `datasets` keeps in the schema."""
+def class_names(schema: pa.Schema) -> dict[str, list[str]]:
+    """The names of each `ClassLabel` column or list of them, which `datasets` keeps in the schema."""
     saved = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     names = {}
     for name, feature in saved.items():
-        match feature.get("feature") if per_token and isinstance(feature, dict) else feature:
+        match feature.get("feature", feature) if isinstance(feature, dict) else None:
             case {"_type": "ClassLabel", "names": list(classes)}:
                 names[name] = classes
     return names
@@ -66,7 +66,7 @@ class Layout:
 
     def __init__(self, schema: pa.Schema, roles: Roles) -> None:
         self.roles = roles
-        self.tag_names = {**roles.tag_names, **class_names(schema, per_token=True)}
+        self.class_names = {**roles.class_names, **class_names(schema)}
         named = (roles.text, roles.tokens, roles.tags, roles.label, roles.id, roles.pos_tags, *roles.spans)
         for name in named:
             if name and name not in schema.names:

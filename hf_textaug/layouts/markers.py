@@ -4,8 +4,8 @@ import numpy as np
 
 from ..engine import Batch, Strings
 from ..engine.characters import E1_OPEN, E2_CLOSE
-from ..engine.compiled import Array, at, helper, kernel
-from ..engine.strings import splice
+from ..engine.compiled import Array, at, find_bytes, helper, kernel
+from ..engine.strings import set_patch, splice
 from ..errors import RowError
 
 MARKERS = ("<e1>", "</e1>", "<e2>", "</e2>")  # in the order of their anchors
@@ -62,15 +62,13 @@ def _marker(data: Array, i: int, stop: int) -> tuple[int, int]:
 @kernel
 def _find(data: Array, bounds: Array, origin: Array) -> tuple[Array, int, int]:
     """Patches that turn markers into anchors; and the first faulty row, or -1, with the marker it lacks."""
-    brackets = 0
-    for i in range(len(data)):
-        brackets += at(data, i) == ord("<")
-    cuts, n = np.empty((brackets, 6), np.int64), 0
-    for row in range(len(bounds) - 1 if brackets else 0):
+    brackets = find_bytes(data, ord("<"), ord("<"))
+    cuts, n, b = np.empty((len(brackets), 6), np.int64), 0, 0
+    for row in range(len(bounds) - 1):
         is_open = 0  # a bit for each entity
-        for i in range(bounds[row], bounds[row + 1]):
-            if at(data, i) != ord("<"):
-                continue
+        while b < len(brackets) and brackets[b] < bounds[row + 1]:
+            i = brackets[b]
+            b += 1
             marker, end = _marker(data, i, bounds[row + 1])
             if marker < 0:
                 continue
@@ -79,10 +77,7 @@ def _find(data: Array, bounds: Array, origin: Array) -> tuple[Array, int, int]:
             if is_open >> marker // 2 & 1 != marker % 2:
                 return cuts, row, marker ^ 1
             is_open ^= 1 << marker // 2
-            for column, value in enumerate(
-                (row, i, end, marker, marker + 1, origin[i] if len(origin) else 0)
-            ):
-                cuts[n, column] = value
+            set_patch(cuts, n, row, i, end, marker, marker + 1, origin[i] if len(origin) else 0)
             n += 1
         if is_open:
             return cuts, row, 1 if is_open & 1 else 3
@@ -91,16 +86,11 @@ def _find(data: Array, bounds: Array, origin: Array) -> tuple[Array, int, int]:
 
 @kernel
 def _unfold(data: Array, bounds: Array, origin: Array) -> tuple[Array, Array, Array]:
-    count = 0
-    for i in range(len(data)):
-        count += E1_OPEN <= at(data, i) <= E2_CLOSE
-    cuts, n = np.empty((count, 6), np.int64), 0
-    for row in range(len(bounds) - 1):
-        for i in range(bounds[row], bounds[row + 1]):
-            if E1_OPEN <= at(data, i) <= E2_CLOSE:
-                marker, source = at(data, i) - E1_OPEN, origin[i] if len(origin) else 0
-                patch = (row, i, i + 1, _SPELLED_BOUNDS[marker], _SPELLED_BOUNDS[marker + 1], source)
-                for column, value in enumerate(patch):
-                    cuts[n, column] = value
-                n += 1
+    anchors = find_bytes(data, E1_OPEN, E2_CLOSE)
+    cuts, row = np.empty((len(anchors), 6), np.int64), 0
+    for n, i in enumerate(anchors):
+        while bounds[row + 1] <= i:
+            row += 1
+        marker, source = at(data, i) - E1_OPEN, origin[i] if len(origin) else 0
+        set_patch(cuts, n, row, i, i + 1, _SPELLED_BOUNDS[marker], _SPELLED_BOUNDS[marker + 1], source)
     return splice(data, bounds, origin, cuts, _SPELLED.copy())

@@ -26,7 +26,11 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
     # A lazy row or batch still has its Arrow table, which saves two conversions unless a column was touched.
     table: Any = getattr(data, "pa_table", None)
     if table is not None and len(getattr(data, "keys_to_format", ())) == len(data) == table.num_columns:
-        single = type(data).__name__ == "LazyRow"
+        from .lazy import LazyBatch, UpdatedBatch
+
+        if isinstance(data, LazyBatch):
+            return UpdatedBatch(data, update(table))
+        single = True
     else:
         metadata = table.schema.metadata if table is not None else None
         columns = {name: _plain(value) for name, value in data.items()}
@@ -48,7 +52,7 @@ def _plain(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, dict):
         return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list) and value and (hasattr(value[0], "tolist") or isinstance(value[0], dict)):
+    if isinstance(value, list) and value and not isinstance(value[0], str | int | float):
         return [_plain(inner) for inner in value]
     return value
 

@@ -89,7 +89,7 @@ class Rows(Notes):
         return True
 
     def _tag_column(self, name: str) -> TagColumn | None:
-        values, names = self._lists[name].flatten(), self.layout.tag_names.get(name)
+        values, names = self._lists[name].flatten(), self.layout.class_names.get(name)
         strict = name == self.layout.tags or holds_entities(name) or "chunk" in name
         if is_text(values.type) or (pa.types.is_integer(values.type) and (names or strict)):
             return TagColumn(name, values, self.text.first, names, strict)
@@ -140,8 +140,13 @@ class Rows(Notes):
 
     @cached_property
     def labels(self) -> pa.Array | None:  # type: ignore[override]
-        name = self.layout.label
-        return column(self.table, name).cast(pa.string()).fill_null("") if name else None
+        if not (name := self.layout.label):
+            return None
+        labels = column(self.table, name).cast(pa.string())
+        if names := self.layout.class_names.get(name):  # so that a pool suits any numbering of the classes
+            numbers = pa.array(map(str, range(len(names))))
+            labels = pc.coalesce(pa.array(names).take(pc.index_in(labels, numbers)), labels)
+        return labels.fill_null("")
 
     @cached_property
     def word_tags(self) -> pa.Array | None:  # type: ignore[override]

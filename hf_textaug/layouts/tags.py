@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..engine.compiled import Array, helper, kernel, owners
-from ..engine.strings import NEW
+from ..engine.strings import NEW, Strings, gather
 from ..errors import TextAugError
 from .nested import is_text
 from .spans import Spans
@@ -123,10 +124,16 @@ class TagColumn:
         if (codes == NEW).any():
             outside = self._outside()
             if outside is None:
-                return follow(pa.array(values, self.type).take(codes % len(values)), _kept(codes), first)
+                return follow(self._decoded(values, codes % len(values)), _kept(codes), first)
             codes[codes == NEW] = len(values)
             values.append(outside)
-        return pa.array(values, self.type).take(codes)
+        return self._decoded(values, codes)
+
+    def _decoded(self, values: list[Any], codes: Array) -> pa.Array:
+        if self.numbered or None in values:
+            return pa.array(values, self.type).take(codes)
+        data, bounds = Strings.of(values)  # three times as quick as Arrow's `take`
+        return Strings(*gather(data, bounds[codes], bounds[codes + 1])).to_arrow().cast(self.type)
 
     def _with_prefix(self, code: int, prefix: int) -> str | int:
         if prefix == _BARE:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..engine import Batch, Notes, Strings
 from ..engine.characters import CLOSE, OPEN, SEPARATOR
-from ..engine.compiled import Array, at, kernel, offsets
+from ..engine.compiled import Array, at, copy, find_bytes, kernel, offsets
 from ..engine.strings import UNTRACKED, gather, patches, splice
 from ..errors import RowError
 from .nested import as_lists, lengths
@@ -18,6 +18,7 @@ from .spans import Spans
 
 Tokenizer = Callable[[str], Sequence[str]]
 _INSERTS = np.array([CLOSE, SEPARATOR, OPEN, CLOSE], np.uint8)  # in their order at one position
+_STRIDE = 16  # origins are written this many at a time, and the next token overwrites what was too much
 
 
 class Text:
@@ -29,7 +30,7 @@ class Text:
     @cached_property
     def _trailing(self) -> Array:
         """The bytes that begin no code point."""
-        return np.flatnonzero(self.strings.data.view(np.int8) < -0x40)
+        return find_bytes(self.strings.data, 0x80, 0xBF)
 
     def _points(self, positions: Array) -> Array:
         return positions - np.searchsorted(self._trailing, positions)
@@ -60,7 +61,7 @@ class Text:
     def unweave(self, batch: Batch, spans: Spans) -> tuple["Text", Spans]:
         if not len(spans.rows) and not self.tokenizer:
             return Text(Strings(batch.data, batch.bounds)), spans
-        places = np.flatnonzero(batch.data >= OPEN)
+        places = find_bytes(batch.data, OPEN, SEPARATOR)
         text = Text(Strings(batch.data, batch.bounds).without(places))
         kinds, points = batch.data[places], text._points(places - np.arange(len(places)))
         return text, _moved(spans, self.first, text.first, points[kinds == OPEN], points[kinds == CLOSE])
@@ -156,45 +157,41 @@ def _join(
 ) -> tuple[Array, Array, Array]:
     """Tokens as one text, each followed by a separator, with the given numbers of anchors around them."""
     total = len(data) + len(opens) + 2 * opens.sum()
-    out, origin, out_bounds = np.empty(total, np.uint8), np.empty(total, np.int32), np.zeros_like(first)
-    size = np.uint64(0)
-    for row in range(len(first) - 1):
-        for t in range(first[row], first[row + 1]):
-            start, end = at(bounds, t), at(bounds, t + 1)
-            for i in range(start - at(opens, t), end + at(closes, t)):
-                out[size], origin[size] = OPEN if i < start else CLOSE if i >= end else at(data, i), t
-                size += np.uint64(1)
-            out[size], origin[size] = SEPARATOR, t
-            size += np.uint64(1)
-        out_bounds[row + 1] = size
-    return out, out_bounds, origin
+    out, origin = np.empty(total, np.uint8), np.empty(total + _STRIDE, np.int32)
+    places, size = np.empty_like(bounds), 0
+    for t in range(len(opens)):
+        places[t] = begin = size
+        for _ in range(at(opens, t)):
+            out[size], size = OPEN, size + 1
+        size = copy(out, size, data, at(bounds, t), at(bounds, t + 1))
+        for _ in range(at(closes, t)):
+            out[size], size = CLOSE, size + 1
+        out[np.uint64(size)], size = SEPARATOR, size + 1
+        while begin < size:
+            for k in range(_STRIDE):
+                origin[np.uint64(begin + k)] = t
+            begin += _STRIDE
+    places[-1] = size
+    return out, places[first], origin[:total]
 
 
 @kernel
 def _split(data: Array, bounds: Array, origin: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
     """The reverse of `_join`; also each token's origin, and the token positions of the anchors."""
-    out, ends, first = np.empty_like(data), np.empty(len(data) + 1, np.int64), np.zeros_like(bounds)
-    origins, opens, closes = (
-        np.empty_like(origin),
-        np.empty(len(data), np.int64),
-        np.empty(len(data), np.int64),
-    )
-    size = n = opened = closed = ends[0] = 0
-    for row in range(len(bounds) - 1):
-        begin = bounds[row]
-        for i in range(bounds[row], bounds[row + 1]):
-            byte = at(data, i)
-            if byte < OPEN:
-                out[np.uint64(size)] = byte
-                size += 1
-            elif byte == SEPARATOR:
-                origins[n], ends[n + 1] = origin[begin], size
-                n, begin = n + 1, i + 1
-            elif byte == OPEN:
-                opens[opened] = n
-                opened, begin = opened + 1, i + 1
-            else:
-                closes[closed] = n + 1
-                closed += 1
-        first[row + 1] = n
+    marks = find_bytes(data, OPEN, SEPARATOR)
+    out, first, origins = np.empty_like(data), np.zeros_like(bounds), np.empty(len(marks), np.int32)
+    ends, opens, closes = np.zeros(len(marks) + 1, np.int64), np.empty_like(marks), np.empty_like(marks)
+    size = done = begin = n = row = opened = closed = 0
+    for i in marks:
+        while at(bounds, row) <= i:
+            first[row], row = n, row + 1
+        size, done = copy(out, size, data, done, i), i + 1
+        if at(data, i) == SEPARATOR:
+            origins[n], ends[n + 1] = at(origin, begin), size
+            n, begin = n + 1, done
+        elif at(data, i) == OPEN:
+            opens[opened], opened, begin = n, opened + 1, done
+        else:
+            closes[closed], closed = n + 1, closed + 1
+    first[row:] = n
     return out[:size], ends[: n + 1], first, origins[:n], opens[:opened], closes[:closed]
