@@ -12,7 +12,7 @@ _NAMES = {
     "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextInsert
         ContextSplice ContextualWords EDA EDDA
         MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords SimilarityFilter Synonyms TSSR
-        Typos WordAugmenter""",
+        Typos WordAugmenter semantic_deviation""",
     "data.augment": "augment",
     "data.auto": "auto",
     "data.files": "read write",

@@ -9,20 +9,43 @@ from ..errors import TextAugError, unknown
 from .base import Augmenter
 from .composition import Compose, OneOf
 from .context import ContextCrop, ContextSplice
+from .contextual import ContextualWords
 from .eda import EDA, EDDA
+from .filters import SimilarityFilter, semantic_deviation
 from .insertion import ContextInsert
 from .mentions import MentionReplace
 from .punctuation import AEDA
 from .shuffling import RandomDelete, RandomSwap
 from .substitution import TSSR, RandomInsert, SimilarWords, Synonyms
+from .translation import BackTranslate
 from .typos import Typos
 from .words import WordAugmenter
 
 __all__ = [
-    "AEDA", "EDA", "EDDA", "NAMES", "TSSR", "Augmenter", "Compose", "ContextCrop",
-    "ContextInsert", "ContextSplice",
-    "MentionReplace", "OneOf", "RandomDelete", "RandomInsert", "RandomSwap", "SimilarWords", "Synonyms", "Typos",
-    "WordAugmenter", "by_name",
+    "AEDA",
+    "EDA",
+    "EDDA",
+    "NAMES",
+    "TSSR",
+    "Augmenter",
+    "BackTranslate",
+    "Compose",
+    "ContextCrop",
+    "ContextInsert",
+    "ContextSplice",
+    "ContextualWords",
+    "MentionReplace",
+    "OneOf",
+    "RandomDelete",
+    "RandomInsert",
+    "RandomSwap",
+    "SimilarWords",
+    "SimilarityFilter",
+    "Synonyms",
+    "Typos",
+    "WordAugmenter",
+    "by_name",
+    "semantic_deviation",
 ]  # fmt: skip
 
 # Those that a name alone can build, by their class's name in kebab case.

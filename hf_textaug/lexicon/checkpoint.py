@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import MissingResource, TextAugError
 from ..storage import digest, inside
+from .frequency import WORD
 from .resource import Resource
 from .store import Store, content_digest, source_key
 
@@ -55,6 +56,19 @@ class Checkpoint(Resource):
 
     def max_tokens(self) -> int:
         return _max_tokens(self)
+
+    def pieces(self, words: list[str]) -> list[list[int]]:
+        """The ids of each word as it stands inside a sentence."""
+        spaced = [f" {word}" for word in words]
+        return self.tokenizer()(spaced, add_special_tokens=False)["input_ids"] if words else []
+
+    def whole_words(self) -> dict[str, int]:
+        """The words that are one entry of the vocabulary, with their ids."""
+        tokenizer = self.tokenizer()
+        entries = tokenizer.batch_decode([[row] for row in range(len(tokenizer))])
+        words = list(dict.fromkeys(filter(WORD.fullmatch, map(str.strip, entries))))
+        found = zip(words, self.pieces(words), strict=True)
+        return {word: ids[0] for word, ids in found if len(ids) == 1 and ids[0] != tokenizer.unk_token_id}
 
     def _read(self, auto_class: str, **options: Any) -> Any:
         import torch

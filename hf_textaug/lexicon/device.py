@@ -1,9 +1,14 @@
 """Where, and in which precision, neural inference runs. Importing this module imports torch."""
 
+import sys
+
 import torch
 
 
 def best_device() -> torch.device:
+    pools = filter(None, map(sys.modules.get, ("multiprocessing", "multiprocess")))
+    if any(pool.current_process().daemon for pool in pools):
+        torch.set_num_threads(1)  # a forked worker hangs on the thread pool that its parent started
     # A forked worker cannot use the CUDA context that its parent opened.
     if torch.cuda.is_available() and not torch.cuda._is_in_bad_fork():
         return torch.device("cuda")

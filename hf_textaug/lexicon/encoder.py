@@ -43,6 +43,20 @@ def encode(
     return features[[places[text] for text in texts]]
 
 
+def classify(texts: Sequence[str], model: str | Path | Checkpoint) -> list[int]:
+    """The number of the label that a sequence classifier gives each text."""
+    checkpoint = Checkpoint.load(model)
+    network, tokenizer = (
+        checkpoint.model("AutoModelForSequenceClassification", exact=True),
+        checkpoint.tokenizer(),
+    )
+    ids = tokenizer(list(texts), truncation=True, max_length=checkpoint.max_tokens())["input_ids"]
+    labels = np.zeros(len(texts), np.int64)
+    for rows, inputs in batches(ids, tokenizer.pad_token_id, network.device):
+        labels[rows] = network(**inputs).logits.argmax(-1).cpu().numpy()
+    return labels.tolist()
+
+
 def batches(
     ids: Sequence[Sequence[int]], pad: int | None, device: Any
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:

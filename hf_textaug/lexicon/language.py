@@ -77,6 +77,13 @@ class Language:
     def is_fixed(self, word: str) -> bool:
         return word in self._fixed
 
+    def is_negation(self, word: str) -> bool:
+        return word in negations(self.code)
+
+    def same_script(self, word: str, other: str) -> bool:
+        """Punctuation goes with any script."""
+        return not other[0].isalpha() or _script(word) == _script(other)
+
     def is_name(self, word: Word) -> bool:
         if word.tag == "PROPN":
             return True
@@ -134,7 +141,7 @@ class Language:
 
     def offers(self, word: str) -> frozenset[str]:
         """Here, only the script: vectors of any language hold English words too."""
-        return frozenset({unicodedata.name(word[0], "").partition(" ")[0] if word else ""})
+        return frozenset({_script(word)})
 
     def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
         """Those that end as `word` does; failing that, those that are inflected if it is."""
@@ -209,6 +216,10 @@ def language(code: str | None, lists: WordLists | None = None) -> Language:
 
 def _forms(readings: english.Readings) -> frozenset[str]:
     return frozenset(readings) | (english.noun_uses(readings["NN"]) if "NN" in readings else frozenset())
+
+
+def _script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0] if word else ""
 
 
 def _shared_start(word: str, other: str) -> int:

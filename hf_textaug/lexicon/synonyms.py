@@ -26,6 +26,7 @@ class WordNetSubstitutes(Substitutes):
 
     wordnet: WordNet = field(default_factory=WordNet)
     lang: str | None = "en"
+    all_senses: bool = False  # for a caller that can tell from the sentence which sense is meant
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,6 +74,8 @@ class WordNetSubstitutes(Substitutes):
             for entry, other in sorted(entries - {(lemma, part)})
         )
         chances = self._chances(lemma, part, rivals)
+        if self.all_senses:
+            return self._sharing(chances, lemma, part)
         if (listed := usual_synonyms(part).get(lemma)) is None:
             return self._sharing(
                 {n: c for n, c in chances.items() if lemma in self.wordnet.synset(n).words}, lemma, part
@@ -91,10 +94,12 @@ class WordNetSubstitutes(Substitutes):
                     shared[other].append(name)
         scores = {}
         for other, names in shared.items():
-            if (meant := sum(senses[name] for name in names)) >= MEANT:
+            if (meant := sum(senses[name] for name in names)) >= MEANT or self.all_senses:
                 chances = self._chances(other, part)
                 scores[other] = meant * sum(chances.get(name, 0) for name in names)
-        fitting = [other for other, score in scores.items() if score >= MEANT_AND_READ[part]]
+        fitting = [
+            other for other, score in scores.items() if score >= MEANT_AND_READ[part] or self.all_senses
+        ]
         return sorted(fitting, key=lambda other: -scores[other] * frequency[other] ** 0.25)
 
     def _chances(self, lemma: str, part: str, rivals: float = 0) -> dict[str, float]:

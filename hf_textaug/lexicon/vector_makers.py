@@ -11,7 +11,6 @@ import regex
 from ..errors import MissingResource, TextAugError
 from .checkpoint import Checkpoint
 from .encoder import encode
-from .frequency import WORD
 from .vector_files import Table, from_gensim
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -24,12 +23,8 @@ TOKEN = regex.compile(r"</?e[12]>|([\w\u200c\u200d]+(?:['’-]\w+)*)")
 
 def input_table(checkpoint: Checkpoint) -> Table:
     """The rows of an encoder's input table that are whole words."""
-    tokenizer = checkpoint.tokenizer()
     table = checkpoint.model(exact=True, layers=1).get_input_embeddings().weight.cpu().numpy()
-    pieces = [piece.strip() for piece in tokenizer.batch_decode([[row] for row in range(len(tokenizer))])]
-    words = list(dict.fromkeys(filter(WORD.fullmatch, pieces)))
-    ids = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"] if words else []
-    rows = {word: row[0] for word, row in zip(words, ids, strict=True) if len(row) == 1}
+    rows = checkpoint.whole_words()
     if not rows:
         raise MissingResource(f"The vocabulary of {checkpoint} holds no whole words. Give words= or lang=.")
     return list(rows), _centred(table[list(rows.values())])

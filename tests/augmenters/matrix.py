@@ -49,6 +49,13 @@ def vectors():
 
 
 SETTINGS = {
+    "BackTranslate": lambda: {
+        "forward": "google-t5/t5-small",
+        "backward": "google-t5/t5-small",
+        "prefixes": ["summarize: "] * 2,
+    },
+    "ContextualWords": lambda: {"vectors": None},
+    "SimilarityFilter": lambda: {"augmenter": ta.RandomSwap(lang="en", rate=0.1), "threshold": 0.97},
     "Compose": lambda: {
         "steps": [ta.MentionReplace(p=0), ta.RandomSwap(rate=0.4), ta.RandomDelete(rate=0.3), ta.Typos()]
     },
