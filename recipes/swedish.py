@@ -85,7 +85,7 @@ def share_below(texts: list[str], augmenter: Any, copies: int, encoder: str) -> 
 
     from hf_textaug.models import ClsSvmClassifier
 
-    features = ClsSvmClassifier(encoder).features
+    features = ClsSvmClassifier(encoder).features  # cached from the study, unlike ta.semantic_deviation's
     variants = [variant for copy in range(copies) for variant in augmenter(texts, copy=copy + 1)]
     return float((paired_cosine_distances(features(texts * copies), features(variants)) > 0.1).mean())
 

@@ -142,6 +142,10 @@ def study(
     dev = None if dev is None else rows_of(dev, "validation", settings)
     if test is None:
         train, test = split_dev(train, TEST_SHARE, **settings.roles)
+        if not len(test):
+            raise TextAugError(
+                "There are too few rows of each class to hold some back. Give more, or --test."
+            )
     runner = Runner(train, dev, test := rows_of(test, "test", settings), settings, folder)
     named = _named(METHODS[runner.task] if methods is None else methods)
     resolved = {name: runner.resolve(method) for name, method in named.items()}

@@ -181,7 +181,7 @@ class Runner:
             job.name,
             job.fraction,
             job.seed,
-            rows=len(train) + len(dev or ()),
+            rows=sum(len(rows or ()) for rows in (train, dev)),
             steps=result.steps,
             metric=scores.metric,
             score=scores.score,

@@ -80,6 +80,20 @@ def test_copies_get_ids_of_their_own_in_semeval_files(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("a.txt", {"sentence": "<e1>a</e1> <e2>b</e2>", "relation": "Other", "comment": "see 4"}),
+        ("a.iob2", {"tokens": ["Eva"], "ner_tags": ["B-PER"], "comments": "# genre = news"}),
+        ("a.conllu", {"tokens": ["Eva"], "upos": ["PROPN"]}),
+    ],
+)
+def test_copies_stay_tied_to_their_source_in_formats_without_columns(tmp_path, name, row):
+    table = pa.Table.from_pylist([row | {"source_index": 4, "copy": copy} for copy in (0, 1)])
+    write(table, tmp_path / name)
+    assert read(tmp_path / name).select_columns(table.column_names).to_list() == table.to_pylist()
+
+
+@pytest.mark.parametrize(
     ("table", "name", "message"),
     [
         (TABLE, "a.txt", "no place for the column 'label'"),

@@ -8,6 +8,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from ...errors import RowError, TextAugError
+from . import lineage
 from .source import Source, batches
 
 CONLLU = ["tokens", "lemmas", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
@@ -86,6 +87,7 @@ def read(source: Source) -> Iterator[pa.Table]:
     numbered = len(columns) > 2 and _is_numbered(sample)
     names = _names(columns[numbered:], numbered)
     commented = any(comments for comments, _ in sample)
+    traced = commented and all(lineage.lift("\n".join(comments))[1] for comments, _ in sample[:-1] or sample)
     for batch in batches(_sentences(source.lines(), tabs)):
         sentences = []
         for _, rows in batch:
@@ -96,7 +98,11 @@ def read(source: Source) -> Iterator[pa.Table]:
             sentences.append(list(zip(*(fields for _, fields in rows), strict=True))[numbered:])
         table: dict[str, Any] = dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True))
         if commented:
-            table["comments"] = ["\n".join(comments) for comments, _ in batch]
+            table["comments"], notes = zip(
+                *(lineage.lift("\n".join(lines)) for lines, _ in batch), strict=True
+            )
+            for name in lineage.COLUMNS if traced else ():
+                table[name] = pa.array([note.get(name) for note in notes], pa.int64())
         yield pa.table(table)
 
 
@@ -117,6 +123,8 @@ def _comments(row: dict[str, Any], tokens: list[str]) -> Iterator[str]:
             line = f"# text = {' '.join(tokens)}"
         elif line.startswith("# sent_id =") and row.get("copy"):
             line += f"-copy{row['copy']}"
+        elif line.startswith(("# newdoc", "# newpar")) and row.get("copy"):
+            continue
         yield line
 
 
@@ -136,6 +144,8 @@ def write(
             if not tokens or any(len(column) != len(tokens) for column in columns):
                 raise RowError(count, "CoNLL needs tokens, and one of each tag for each. Write .jsonl.")
             lines += _comments(row, tokens)
+            if (numbered or "comments" in row) and (note := lineage.note(row)):  # plain CoNLL has no comments
+                lines.append(f"# {note}")
             for place, values in enumerate(zip(*columns, strict=True), 1):
                 line = "\t".join("_" if value is None else str(value) for value in values)
                 if line.count("\t") >= len(names) or "\n" in line or "\r" in line:

@@ -8,6 +8,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from ...errors import RowError, TextAugError
+from . import lineage
 from .source import Source, batches
 
 _SENTENCE = re.compile(r'\s*(\d{1,18})\s+"(.*)"\s*')
@@ -27,7 +28,8 @@ def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
                 yield start, record
             start, record = number, {"id": int(match[1]), "sentence": match[2]}
         elif record and "comment" not in record and line.lstrip().startswith("Comment"):
-            record["comment"] = line.partition(":")[2].strip()
+            record["comment"], columns = lineage.lift(line.partition(":")[2].strip())
+            record |= columns
         elif len(record) == 2 and line.strip() and "<e" not in line:
             record["relation"] = line.strip()
         elif line.strip():
@@ -40,7 +42,10 @@ def read(source: Source) -> Iterator[pa.Table]:
     fields = {"id": pa.int64(), "sentence": pa.string()}
     for index, batch in enumerate(batches(_records(source))):
         if not index:
-            fields |= {key: pa.string() for key in ("relation", "comment") if any(key in r for _, r in batch)}
+            optional = dict.fromkeys(("relation", "comment"), pa.string()) | dict.fromkeys(
+                lineage.COLUMNS, pa.int64()
+            )
+            fields |= {key: kind for key, kind in optional.items() if any(key in r for _, r in batch)}
         for line, record in batch:
             if ("relation" in record) != ("relation" in fields):
                 raise source.error("only some sentences have a relation. Put one under each sentence.", line)
@@ -59,8 +64,8 @@ def write(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
             own = "copy" not in row and str(row.get("id")).isdigit()
             lines = [f'{row["id"] if own else place + 1}\t"{row[text] or ""}"']
             if (relation := row.get("relation", row.get("label"))) is not None:
-                comment = f"Comment: {row['comment'] or ''}".rstrip() if "comment" in row else ""
-                lines += [str(relation), comment, ""]
+                comment = " ".join(filter(None, ["Comment:", row.get("comment"), lineage.note(row)]))
+                lines += [str(relation), comment if {"comment", "copy"} & row.keys() else "", ""]
             if any("\n" in line or "\r" in line for line in lines):
                 raise RowError(place, "SemEval's format cannot hold a line break. Write .jsonl.")
             blocks.append("\n".join(lines) + "\n")

@@ -14,10 +14,8 @@ import pyarrow.compute as pc
 
 from ...errors import TextAugError, unknown
 from ...storage import whole
-from . import conll, formats, values
+from . import conll, formats, lineage, values
 from .source import ROWS, plain_name
-
-_BOOKKEEPING = {"source_index", "copy"}  # the formats that are not tables have no place for these
 
 
 def check_output(path: str | Path, *, overwrite: bool = False, inputs: Iterable[str | Path] = ()) -> None:
@@ -89,7 +87,7 @@ def _check_columns(format: str, table: pa.Table) -> None:
         "semeval": ["id", "sentence", "text", "relation", "label", "comment"],
         "lines": table.column_names[:1],
     }.get(format, table.column_names)
-    if lost := [name for name in table.column_names if name not in held and name not in _BOOKKEEPING]:
+    if lost := [name for name in table.column_names if name not in held and name not in lineage.COLUMNS]:
         raise TextAugError(
             f"The format {format} has no place for the column {lost[0]!r}. Write .jsonl or .csv."
         )
