@@ -107,7 +107,7 @@ def _own_fields(config_class: Any) -> list[str]:
 
 
 def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> tuple[Any, Any, dict]:
-    model_class = AttBlstmForTokenClassification if rows.task == "tags" else WORD_MODELS[name]
+    model_class: Any = AttBlstmForTokenClassification if rows.task == "tags" else WORD_MODELS[name]
     options = dict(_checked(settings.options, _own_fields(model_class.config_class)))
     vectors = _vectors(settings, rows.sentences)
     tokenizer = word_tokenizer(rows.sentences, vectors, lowercase=rows.task != "tags")  # capitals mark names

@@ -116,7 +116,7 @@ class DataCollatorForRelations:
         if task == "tags":
             return self._encode_tags(table[layout.text].to_pylist(), table[layout.tags].to_pylist())
         entities = task == "relation" if self.entities is None else self.entities
-        encoded = {"input_ids": self.encode_sentences(layout.sentences(table), entities)}
+        encoded: dict[str, list] = {"input_ids": self.encode_sentences(layout.sentences(table), entities)}
         if layout.label:
             encoded["labels"] = [self._label_id(*pair) for pair in enumerate(table[layout.label].to_pylist())]
         return encoded

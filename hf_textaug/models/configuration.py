@@ -52,7 +52,7 @@ class WordModelConfig(VersionedConfig):
     max_distance: int = 30
     position_indicators: bool = True
     embedding_dropout: float = 0.3
-    dropout: float = 0.5
+    dropout: float = 0.3
 
 
 class CnnConfig(WordModelConfig):

@@ -238,7 +238,9 @@ def attach(
     and `lang` or a `tagger`, to find nouns, adjectives and adverbs.
     """
     config: Any = model.config
-    chosen = tuple(each for item in methods for each in (item if isinstance(item, list | tuple) else [item]))
+    chosen: Any = tuple(
+        each for item in methods for each in (item if isinstance(item, list | tuple) else [item])
+    )
     if not methods:
         saved = getattr(config, "embedding_augmentation", None)
         if not saved or saved.get("format_version") != FORMAT_VERSION:

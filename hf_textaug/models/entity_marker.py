@@ -19,14 +19,14 @@ class EntityMarkerForSequenceClassification(VersionedModel):
     config_class = EntityMarkerConfig
     supports_gradient_checkpointing = True
 
-    def __init__(self, config: EntityMarkerConfig, encoder: PreTrainedModel | None = None) -> None:
+    def __init__(self, config: Any, encoder: PreTrainedModel | None = None) -> None:
         super().__init__(config)
         if encoder is None:
             if not config.encoder:
                 raise ValueError("The config names no encoder. Start a new model with `from_encoder(name)`.")
             encoder = AutoModel.from_config(AutoConfig.for_model(**config.encoder), trust_remote_code=False)
         if getattr(encoder, "pooler", None) is not None:
-            encoder.pooler = None  # type: ignore[assignment]  # DDP stops at weights that get no gradient
+            encoder.pooler = None  # DDP stops at weights that get no gradient
         self.encoder = encoder
         self.dropout = nn.Dropout(config.dropout)
         self.classifier = nn.Linear(

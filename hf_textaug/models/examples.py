@@ -66,7 +66,9 @@ class Examples:
         feature = Features.from_arrow_schema(self.table.schema)[self.label_column]
         feature = getattr(feature, "feature", feature)
         return (
-            feature.names if isinstance(feature, ClassLabel) else self.layout.tag_names.get(self.label_column)
+            feature.names
+            if isinstance(feature, ClassLabel)
+            else self.layout.class_names.get(self.label_column)
         )
 
     @cached_property

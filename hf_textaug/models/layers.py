@@ -1,6 +1,6 @@
 """Building blocks of the classifiers. Tensors are [rows, words, features], and `mask` is true on words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -35,11 +35,38 @@ def take(values: Tensor, order: Tensor) -> Tensor:
     return values.reshape(-1, features).index_select(0, flat.flatten()).view(rows, -1, features)
 
 
+def _pool(values: Tensor) -> tuple[Tensor, Tensor]:
+    """`values.max(1)`. Pooling with the features last is vectorised on a CPU; `max` is not."""
+    largest, places = functional.max_pool2d(
+        values[:, None].permute(0, 3, 1, 2), (1, values.shape[1]), return_indices=True
+    )
+    return largest.flatten(1), places.flatten(1)
+
+
 def max_over_words(values: Tensor, mask: Tensor) -> Tensor:
     """The largest value of each feature, and at least 0: ReLU and max-pooling in one."""
-    values = values * mask[..., None].to(values.dtype)
-    # Pooling with the features last is vectorised on a CPU; `Tensor.max` is not.
-    return functional.max_pool2d(values[:, None].permute(0, 3, 1, 2), (1, mask.shape[1])).flatten(1).relu()
+    return _pool(values * mask[..., None].to(values.dtype))[0].relu()
+
+
+class _ProductBeforeMax(torch.autograd.Function):
+    """A linear layer whose output goes to `max_over_words`. Only one word of a row then has a gradient for
+    each filter, so the weights' gradient is a short sum and no matrix product: a third of the step."""
+
+    @staticmethod
+    def forward(ctx: Any, windows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        ctx.save_for_backward(windows, weight)
+        return functional.linear(windows, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        windows, weight = ctx.saved_tensors
+        rows, words, _ = windows.shape
+        totals = gradient.sum(1)
+        winners = _pool(gradient.abs())[1] + torch.arange(rows)[:, None] * words
+        by_weight = functional.embedding_bag(
+            winners.T, windows.flatten(0, 1), mode="sum", per_sample_weights=totals.T
+        )
+        return gradient @ weight if ctx.needs_input_grad[0] else None, by_weight, totals.sum(0)
 
 
 class Dropout(nn.Dropout):
@@ -61,10 +88,13 @@ class Convolution(nn.Linear):
         super().__init__(features * kernel_size, filters, bias)
         self.kernel_size = kernel_size
 
-    def forward(self, input: Tensor) -> Tensor:
+    def forward(self, input: Tensor, before_max: bool = False) -> Tensor:
         size, words = self.kernel_size, input.shape[1]
         padded = functional.pad(input, (0, 0, (size - 1) // 2, size // 2))
-        return super().forward(torch.cat([padded[:, shift : shift + words] for shift in range(size)], 2))
+        windows = torch.cat([padded[:, shift : shift + words] for shift in range(size)], 2)
+        if before_max and input.is_cpu:
+            return _ProductBeforeMax.apply(windows, self.weight.to(input.dtype), self.bias.to(input.dtype))
+        return super().forward(windows)
 
 
 class Blstm(nn.Module):

@@ -8,7 +8,7 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput, TokenClassifierOutput
 
-from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, WordModelConfig
+from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig
 from .layers import Blstm, Convolution, Dropout, SentenceEmbedding, Sentences, max_over_words, take
 
 
@@ -36,7 +36,7 @@ class WordModel(VersionedModel):
 
     output_class: Any = SequenceClassifierOutput
 
-    def __init__(self, config: WordModelConfig, vectors: Tensor | None = None) -> None:
+    def __init__(self, config: Any, vectors: Tensor | None = None) -> None:
         super().__init__(config)
         self.embedding = SentenceEmbedding(config, vectors)
         self.dropout = Dropout(config.dropout)
@@ -65,7 +65,7 @@ class WordModel(VersionedModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding.words
 
-    def set_input_embeddings(self, value: nn.Embedding) -> None:
+    def set_input_embeddings(self, value: Any) -> None:
         self.embedding.words = value
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -93,7 +93,7 @@ class CnnForSequenceClassification(WordModel):
         return config.num_filters + 2 * config.embedding_dim * len(self.lexical_distances)
 
     def encode(self, sentences: Sentences) -> Tensor:
-        windows = self.word_filters(sentences.words)
+        windows = self.word_filters(sentences.words, before_max=True)
         if sentences.positions is not None:
             windows = windows + self.position_filters(sentences.positions)
         lexical = [sentences.mean_at(distance, sentences.words) for distance in self.lexical_distances]

@@ -145,7 +145,9 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         folder = fetch(source)
         saved = read_settings(folder / SETTINGS_FILE, ["classes", *cls().get_params()])
         classes = saved.pop("classes")
-        saved["encoder"] = Checkpoint.restore(saved["encoder"], folder).source
+        if not isinstance(encoder := Checkpoint.restore(saved["encoder"], folder), Checkpoint):
+            raise TextAugError(f"The encoder in {folder / SETTINGS_FILE} is no transformers model.")
+        saved["encoder"] = encoder.source
         if isinstance(saved["class_weight"], list):
             saved["class_weight"] = dict(saved["class_weight"])
         svm, weights = cls(**saved), load_file(folder / _WEIGHTS_FILE)

@@ -60,6 +60,7 @@ class Batches:
 class BatchTrainer(Trainer):
     """Takes `Batches` as its training set."""
 
+    model: Any
     optimizer: Any
 
     def get_train_dataloader(self) -> Any:

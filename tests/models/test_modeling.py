@@ -4,7 +4,7 @@ import toy_tasks
 from torch.nn import functional
 
 from hf_textaug.models import DeepCnnConfig, DeepCnnForSequenceClassification, build
-from hf_textaug.models.layers import Convolution, Dropout
+from hf_textaug.models.layers import Convolution, Dropout, max_over_words
 
 ODD = [
     "<e2>jar</e2> holds <e1>the old coin</e1> there",
@@ -93,6 +93,18 @@ def test_the_convolution_is_torchs():
     weight = layer.weight.view(4, 3, 5).transpose(1, 2)
     expected = functional.conv1d(values.transpose(1, 2), weight, layer.bias, padding=1).transpose(1, 2)
     torch.testing.assert_close(layer(values), expected)
+
+
+def test_the_short_backward_pass_gives_torchs_gradients():
+    layer, values = Convolution(5, 7, 3), torch.randn(3, 6, 5, requires_grad=True)
+    mask, weights = torch.arange(6) < torch.tensor([[6], [2], [0]]), torch.randn(3, 7)
+    short, full = (
+        torch.autograd.grad(
+            (max_over_words(layer(values, short), mask) * weights).sum(), [values, *layer.parameters()]
+        )
+        for short in (True, False)
+    )
+    torch.testing.assert_close(short, full)
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():
