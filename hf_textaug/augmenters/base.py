@@ -10,13 +10,13 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 import pyarrow as pa
 
-from ..engine import Batch, Draws, Strings
+from ..engine import Batch, Draws, Notes, Strings
 from ..errors import TextAugError, rows_from
 from ..layouts import Layout, Roles, Rows
 from ..layouts.layout import class_names
 from ..layouts.markers import fold_markers, unfold_markers
 from ..layouts.records import update_records
-from ..layouts.rows import check_lengths
+from ..layouts.rows import Labels, check_lengths
 from ..layouts.sources import BATCH_ROWS, tables
 from ..storage import digest
 from . import saving
@@ -25,6 +25,7 @@ from . import saving
 BEHAVIOUR_VERSION = 1
 MAX_DEPTH = 16
 MAX_COPIES = 1000
+_NO_NOTES = Notes()
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field,))
@@ -121,11 +122,11 @@ class Augmenter(_Settings):
                 table = table.set_column(index, table.field(index).with_type(values.type), values)
         return table
 
-    def _one(self, text: str, copy: int, epoch: int) -> str:
-        """The short way for a single string, which has no columns to look after."""
+    def _one(self, text: str, copy: int, epoch: int, notes: Notes = _NO_NOTES) -> str:
+        """The short way for a single string, which has no annotation in another column."""
         strings = Strings.of((text,))
         check_lengths(strings)
-        batch, marked = Batch(*strings), "<" in text
+        batch, marked = Batch(*strings, notes=notes), "<" in text
         edited = self.run(fold_markers(batch) if marked else batch, Draws.of(*strings, copy, epoch))
         return (unfold_markers(edited) if marked else edited).data.tobytes().decode()
 
@@ -133,6 +134,9 @@ class Augmenter(_Settings):
         self, table: pa.Table, copy: int, epoch: int, layout: Layout | None = None
     ) -> dict[str, Any]:
         layout, parts = layout or self.layout(table.schema), []
+        if len(table) == 1 and layout.bare and (text := table[layout.text][0].as_py()) is not None:
+            edited = self._one(text, copy, epoch, Labels(layout, table))
+            return {layout.text: pa.array([edited], layout.types[layout.text])}
         for start in range(0, max(len(table), 1), BATCH_ROWS):
             with rows_from(start):
                 rows = Rows(layout, table.slice(start, BATCH_ROWS))

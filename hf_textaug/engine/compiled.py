@@ -56,7 +56,7 @@ def copy(target: Array, to: int, source: Array, start: int, stop: int) -> int:
 def offsets(lengths: Array) -> Array:
     """Where each of a run of pieces with these lengths begins, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    np.add.accumulate(lengths, out=bounds[1:], dtype=np.int64)
     return bounds
 
 

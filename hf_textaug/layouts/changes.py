@@ -1,24 +1,30 @@
 """What changed between a text and its variant, for people to read."""
 
 from difflib import SequenceMatcher
-from itertools import accumulate
 
 import pyarrow as pa
 import regex
 
 EDITS = pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "old": pa.string(), "new": pa.string()}))
-_PIECES = regex.compile(r"</?e[12]>\s*|\w+(?:['’-]\w+)*\s*|\X\s*")
+_PIECES = regex.compile(r"</?e[12]>|\w+(?:['’-]\w+)*|(?!\s)\X")
 
 
 def changes(before: str, after: str) -> list[dict[str, int | str]]:
     """Edits that turn `before` into `after`; `start` and `end` count code points of `before`."""
-    old, new = _PIECES.findall(before), _PIECES.findall(after)
-    starts = [0, *accumulate(map(len, old))]
+    old, new = list(_PIECES.finditer(before)), list(_PIECES.finditer(after))
+    blocks = SequenceMatcher(
+        None, [piece[0] for piece in old], [piece[0] for piece in new]
+    ).get_matching_blocks()
+    kept = [(*old[i + k].span(), *new[j + k].span()) for i, j, size in blocks for k in range(size)]
     edits: list[dict[str, int | str]] = []
-    for action, i, j, k, m in SequenceMatcher(None, old, new).get_opcodes():
-        gone, come = "".join(old[i:j]), "".join(new[k:m])
+    start = new_start = 0
+    for end, resume, new_end, new_resume in [*kept, (len(before), 0, len(after), 0)]:
+        gone, come = before[start:end], after[new_start:new_end]
+        while gone[:1].isspace() and gone[:1] == come[:1]:
+            gone, come, start = gone[1:], come[1:], start + 1
         while gone[-1:].isspace() and gone[-1:] == come[-1:]:
             gone, come = gone[:-1], come[:-1]
-        if action != "equal":
-            edits.append({"start": starts[i], "end": starts[i] + len(gone), "old": gone, "new": come})
+        if gone != come:
+            edits.append({"start": start, "end": start + len(gone), "old": gone, "new": come})
+        start, new_start = resume, new_resume
     return edits

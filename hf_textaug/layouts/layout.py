@@ -89,6 +89,7 @@ class Layout:
         # A sentence kept beside its tokens is written anew when they change.
         beside = _first(("text", "sentence"), [name for name in single if is_text(self.types[name])])
         self.mirror = beside if self.tokenized else None
+        self.bare = not (self.tokenized or self.spans or roles.id or roles.edits or roles.tokenizer)
         self._refuse_strays()
 
     @classmethod

@@ -30,14 +30,21 @@ def leaves(kind: pa.DataType, path: Path, depth: int = 0) -> Iterator[tuple[Path
         yield path, kind, depth
 
 
+def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    """`array.cast`, without its cost where there is nothing to do."""
+    return array if array.type == kind else array.cast(kind)
+
+
 def column(table: pa.Table, name: str) -> pa.Array:
     chunks = table.column(name)
     return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
 
 
 def lengths(lists: pa.Array) -> Array:
-    counts = lists.value_lengths()
-    return (counts.fill_null(0) if counts.null_count else counts).to_numpy()
+    if lists.null_count or not len(lists) or pa.types.is_fixed_size_list(lists.type):
+        return lists.value_lengths().fill_null(0).to_numpy()
+    ends = lists.offsets.to_numpy()  # no Arrow kernel, whose fixed cost shows when rows come one by one
+    return ends[1:] - ends[:-1]
 
 
 def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
@@ -54,17 +61,18 @@ def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
 def as_lists(values: pa.Array, bounds: Array, like: pa.Array) -> pa.Array:
     """Lists of `values`, null where `like` is."""
     maker = pa.LargeListArray if pa.types.is_large_list(like.type) else pa.ListArray
-    return maker.from_arrays(bounds, values, mask=like.is_null() if like.null_count else None)
+    ends = pa.array(bounds if maker is pa.LargeListArray else bounds.astype(np.int32))
+    return maker.from_arrays(ends, values, mask=like.is_null() if like.null_count else None)
 
 
 def replaced(array: pa.Array, fields: Path, values: pa.Array) -> pa.Array:
     """`array` with `values` in the place of what `flatten` finds at `fields`."""
     if is_list(array.type):
-        return as_lists(replaced(array.flatten(), fields, values), offsets(lengths(array)), array).cast(
-            array.type
+        return cast(
+            as_lists(replaced(array.flatten(), fields, values), offsets(lengths(array)), array), array.type
         )
     if not fields:
-        return values.cast(array.type)
+        return cast(values, array.type)
     children, index = array.flatten(), array.type.get_field_index(fields[0])
     children[index] = replaced(children[index], fields[1:], values)
     mask = array.is_null() if array.null_count else None

@@ -32,11 +32,28 @@ def check_lengths(strings: Strings) -> None:
             raise RowError(int(row), f"the text is over the limit of {MAX_TEXT_BYTES:,} bytes. Split it.")
 
 
-class Rows(Notes):
-    """`batch` holds the table's text with anchors for all its annotations; `columns` takes it back."""
+class Labels(Notes):
+    """The notes of rows that have a text, perhaps a label, and nothing else that matters."""
 
     def __init__(self, layout: "Layout", table: pa.Table) -> None:
         self.layout, self.table = layout, table
+
+    @cached_property
+    def labels(self) -> pa.Array | None:  # type: ignore[override]
+        if not (name := self.layout.label):
+            return None
+        labels = column(self.table, name).cast(pa.string())
+        if names := self.layout.class_names.get(name):  # so that a pool suits any numbering of the classes
+            numbers = pa.array(map(str, range(len(names))))
+            labels = pc.coalesce(pa.array(names).take(pc.index_in(labels, numbers)), labels)
+        return labels.fill_null("")
+
+
+class Rows(Labels):
+    """`batch` holds the table's text with anchors for all its annotations; `columns` takes it back."""
+
+    def __init__(self, layout: "Layout", table: pa.Table) -> None:
+        super().__init__(layout, table)
         self.segmented = layout.roles.tokenizer is not None
         self._column = column(table, layout.text)
         self.text: Text | TokenLists
@@ -137,16 +154,6 @@ class Rows(Notes):
         else:
             values = follow(values, tokens.origin, tokens.first)
         return as_lists(values, tokens.first, self._lists[name])
-
-    @cached_property
-    def labels(self) -> pa.Array | None:  # type: ignore[override]
-        if not (name := self.layout.label):
-            return None
-        labels = column(self.table, name).cast(pa.string())
-        if names := self.layout.class_names.get(name):  # so that a pool suits any numbering of the classes
-            numbers = pa.array(map(str, range(len(names))))
-            labels = pc.coalesce(pa.array(names).take(pc.index_in(labels, numbers)), labels)
-        return labels.fill_null("")
 
     @cached_property
     def word_tags(self) -> pa.Array | None:  # type: ignore[override]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..engine.compiled import Array
 from ..errors import RowError
-from .nested import Path, column, flatten, replaced
+from .nested import Path, cast, column, flatten, replaced
 
 
 class Spans(NamedTuple):
@@ -119,7 +119,7 @@ class SpanColumn:
 
 
 def _integers(values: pa.Array) -> Array:
-    return values.cast(pa.int64()).to_numpy()
+    return cast(values, pa.int64()).to_numpy()
 
 
 def _require(fine: Array, problem: str) -> None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..engine.compiled import Array, helper, kernel, owners
 from ..engine.strings import NEW, Strings, gather
 from ..errors import TextAugError
-from .nested import is_text
+from .nested import cast, is_text
 from .spans import Spans
 
 _ENTITY_COLUMN = re.compile(
@@ -133,7 +133,7 @@ class TagColumn:
         if self.numbered or None in values:
             return pa.array(values, self.type).take(codes)
         data, bounds = Strings.of(values)  # three times as quick as Arrow's `take`
-        return Strings(*gather(data, bounds[codes], bounds[codes + 1])).to_arrow().cast(self.type)
+        return cast(Strings(*gather(data, bounds[codes], bounds[codes + 1])).to_arrow(), self.type)
 
     def _with_prefix(self, code: int, prefix: int) -> str | int:
         if prefix == _BARE:

@@ -13,7 +13,7 @@ from ..engine.characters import CLOSE, OPEN, SEPARATOR
 from ..engine.compiled import Array, at, copy, find_bytes, kernel, offsets
 from ..engine.strings import UNTRACKED, gather, patches, splice
 from ..errors import RowError
-from .nested import as_lists, lengths
+from .nested import as_lists, cast, lengths
 from .spans import Spans
 
 Tokenizer = Callable[[str], Sequence[str]]
@@ -72,7 +72,7 @@ class Text:
 
     def to_arrow(self, like: pa.Array) -> pa.Array:
         array = self.strings.to_arrow()
-        return (pc.if_else(like.is_valid(), array, None) if like.null_count else array).cast(like.type)
+        return cast(pc.if_else(like.is_valid(), array, None) if like.null_count else array, like.type)
 
 
 class TokenLists(NamedTuple):
@@ -116,11 +116,11 @@ class TokenLists(NamedTuple):
         counts = spans.ends - spans.starts
         bounds = offsets(counts)
         taken = np.arange(bounds[-1]) + np.repeat(self.first[spans.rows] + spans.starts - bounds[:-1], counts)
-        words = pa.ListArray.from_arrays(bounds, self.tokens.to_arrow().take(taken).cast(pa.string()))
+        words = pa.ListArray.from_arrays(bounds, self.tokens.to_arrow().take(taken))
         return pc.binary_join(words, " ")
 
     def to_arrow(self, like: pa.Array) -> pa.Array:
-        return as_lists(self.tokens.to_arrow().cast(like.type.value_type), self.first, like)
+        return as_lists(cast(self.tokens.to_arrow(), like.type.value_type), self.first, like)
 
 
 def _moved(spans: Spans, old_first: Array, new_first: Array, opens: Array, closes: Array) -> Spans:

@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 import re
 import resource
 import signal
@@ -20,6 +19,10 @@ from hf_textaug.cli import main
 EXAMPLES = Path(__file__).parents[2] / "examples"
 REVIEWS, RELATIONS = str(EXAMPLES / "reviews.csv"), str(EXAMPLES / "relations.jsonl")
 COMMAND = [sys.executable, "-m", "hf_textaug"]
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +90,7 @@ def test_bad_input_gives_one_message_and_no_output(capsys, arguments, message):
     Path("broken.csv").write_text("text,label\nall is fine,a\n<e1>Oslo is big,b\n")
     assert main(["augment", *arguments, "-o", "out.csv"]) == 1
     assert re.fullmatch(rf"hf-textaug: .*{re.escape(message)}.*\n", capsys.readouterr().err)
-    assert os.listdir() == ["broken.csv"]
+    assert files() == ["broken.csv"]
 
 
 def test_nothing_is_overwritten_unasked():
@@ -162,7 +165,7 @@ def test_an_interrupted_run_leaves_the_old_output(stop):
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode in (130, -signal.SIGKILL)
     assert Path("out.csv").read_text() == "old"
-    assert stop == signal.SIGKILL or sorted(os.listdir()) == ["in.parquet", "out.csv"]
+    assert stop == signal.SIGKILL or files() == ["in.parquet", "out.csv"]
 
 
 def limited(kind, amount, *arguments):
@@ -186,7 +189,7 @@ def test_a_full_disk_leaves_no_output():
         "--copies",
         "500",
     )
-    assert (done.returncode, os.listdir()) == (1, [])
+    assert (done.returncode, files()) == (1, [])
     assert "too large" in done.stderr and "Traceback" not in done.stderr
 
 

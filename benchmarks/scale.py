@@ -1,0 +1,131 @@
+"""Start-up, growth with size, memory, and the gain from a second core.
+
+python benchmarks/scale.py DATA [--only start growth cores memory]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import corpora
+import datasets
+import pyarrow as pa
+import pyarrow.compute as pc
+
+import hf_textaug as ta
+
+# Runs the command line, then prints its own peak memory. A parent's figure would include the parent.
+MEASURED = "import sys, re; from hf_textaug.cli import main; assert not main(sys.argv[1:]); "
+MEASURED += r"print(re.search(r'VmHWM:\s*(\d+)', open('/proc/self/status').read())[1])"
+
+
+def best(run: Callable[[], Any], repeats: int = 3) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        run()
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(repeats))
+
+
+def python(*arguments: Any) -> str:
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def start(texts: list[str], scratch: Path) -> None:
+    (scratch / "small.txt").write_text("\n".join(texts[:100]), encoding="utf-8")
+    augment = (
+        "augment",
+        scratch / "small.txt",
+        "-o",
+        scratch / "small.csv",
+        "--method",
+        "random-swap",
+        "--overwrite",
+    )
+    for name, arguments in {
+        "import numpy, pyarrow": ("-c", "import numpy, pyarrow"),
+        "import hf_textaug": ("-c", "import hf_textaug"),
+        "hf-textaug --help": ("-m", "hf_textaug", "--help"),
+        "hf-textaug augment, 100 rows": ("-m", "hf_textaug", *augment),
+    }.items():
+        print(f"{name}: {best(partial(python, *arguments), 5) * 1000:.0f} ms")
+
+
+def growth(texts: list[str], scratch: Path) -> None:
+    words = " ".join(texts[:20_000]).split()
+    for aug in (ta.RandomSwap(lang="en"), ta.Typos(), ta.EDDA(lang="en")):
+        sets = [datasets.Dataset.from_dict({"text": texts[:rows]}) for rows in (100_000, 1_000_000)]
+        few, many = (best(partial(ds.map, aug, batched=True)) for ds in sets)
+        short, long = (best(partial(aug, " ".join(words[:size])), 9) for size in (10_000, 100_000))
+        print(
+            f"{type(aug).__name__}: 10x the rows {many / few:.1f}x the time; 10x the words {long / short:.1f}x"
+        )
+
+
+def large_file(texts: list[str], path: Path, millions: int) -> Path:
+    column = pa.array(texts)
+    parts = (pa.table({"text": pc.binary_join_element_wise(column, str(n), " ")}) for n in range(millions))
+    ta.write((part.slice(row, 50_000) for part in parts for row in range(0, len(part), 50_000)), path)
+    return path
+
+
+def cores(texts: list[str], scratch: Path) -> None:
+    file, aug = large_file(texts, scratch / "cores.parquet", 4), ta.EDDA(lang="en")
+    ds = datasets.Dataset.from_parquet(str(file), cache_dir=scratch)
+    command = (
+        "-m",
+        "hf_textaug",
+        "augment",
+        file,
+        "-o",
+        scratch / "out.parquet",
+        "--overwrite",
+        "--method",
+        "edda",
+    )
+    for name, run in {
+        "map": lambda n: ds.map(aug, batched=True, num_proc=n if n > 1 else None),
+        "augment": lambda n: ta.augment(ds, aug, num_proc=n if n > 1 else None),
+        "command": lambda n: python(*command, "--lang", "en", "--num-proc", n),
+    }.items():
+        one, two = (best(partial(run, n), 2) for n in (1, 2))
+        print(f"{name}, EDDA, {len(ds):,} rows: {one:.1f} s on one core, {one / two:.2f}x on two")
+
+
+def memory(texts: list[str], scratch: Path) -> None:
+    for ending in ("parquet", "csv", "jsonl"):
+        source, target = large_file(texts, scratch / f"in.{ending}", 10), scratch / f"out.{ending}"
+        began = time.perf_counter()
+        peak = int(
+            python("-c", MEASURED, "augment", source, "-o", target, "--method", "edda", "--lang", "en")
+        )
+        print(f"10,000,000 rows of {ending}, EDDA: {time.perf_counter() - began:.0f} s, {peak / 1024:.0f} MB")
+        source.unlink()
+        target.unlink()
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (start, growth, cores, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
+    args = parser.parse_args()
+    datasets.disable_caching()
+    datasets.disable_progress_bars()
+    texts = corpora.texts(args.data, "sst2", 1_000_000)
+    for name in args.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](texts, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
