@@ -10,8 +10,10 @@ from statistics import fmean
 from typing import Any
 
 import hf_textaug as ta
+from hf_textaug.models import fit
+from hf_textaug.models.card import without_paths
+from hf_textaug.models.training import is_main_process
 from hf_textaug.storage import whole
-from hf_textaug.study.runs import is_main_process
 
 PUBLISHED = Path(__file__).parent / "results"
 KEY = ("data", "model", "method", "fraction", "seed")
@@ -82,9 +84,6 @@ def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def save_model(args: argparse.Namespace, title: str, train: Any, test: Any, **how: Any) -> Any:
     """Train one model into the output folder. Its card gets the command that made it, without local paths."""
-    from hf_textaug.models import fit
-    from hf_textaug.models.card import without_paths
-
     if not is_main_process():
         return None
     folder = args.output / f"model-{title}"

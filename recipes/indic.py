@@ -10,9 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import common
+import pyarrow as pa
 import regex
+from datasets import Dataset
+from nltk import word_tokenize
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import hf_textaug as ta
+from hf_textaug.data.splits import split_dev
+from hf_textaug.models import Settings
 
 LANGUAGES = {"hi": "Hindi", "ta": "Tamil", "ml": "Malayalam", "te": "Telugu", "kn": "Kannada"}
 COLUMNS = {"bag-of-words": "Bag of words", "none": "Deep CNN", "edda": "Deep CNN with EDDA"}
@@ -21,15 +29,11 @@ _MARKERS_AND_SYMBOLS = regex.compile(r"</?e[12]>|[\p{P}\p{S}]")
 
 def words_of(rows: Any) -> list[list[str]]:
     """NLTK's words, without symbols. The shared task marks no entities, so markers go too."""
-    from nltk import word_tokenize
-
     texts = rows["text" if "text" in rows.features else "sentence"]
     return [word_tokenize(_MARKERS_AND_SYMBOLS.sub(" ", text), preserve_line=True) for text in texts]
 
 
 def cleaned(rows: Any, frequent: set[str]) -> Any:
-    from datasets import Dataset
-
     columns = {
         "text": [" ".join([w for w in words if w not in frequent] or words) for words in words_of(rows)]
     }
@@ -39,17 +43,11 @@ def cleaned(rows: Any, frequent: set[str]) -> Any:
 
 
 def split(rows: Any, first: bool) -> tuple[Any, Any]:
-    from hf_textaug.data.splits import split_dev
-
     cut = round(0.9 * len(rows))
     return (rows.take(cut), rows.skip(cut)) if first else split_dev(rows, 0.1)
 
 
 def bag_of_words(train: Any, test: Any) -> float:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
-
     model = make_pipeline(TfidfVectorizer(analyzer=str.split), LinearSVC(random_state=0))
     return float(
         model.fit(list(train["text"]), list(train["label"])).score(list(test["text"]), list(test["label"]))
@@ -58,8 +56,6 @@ def bag_of_words(train: Any, test: Any) -> float:
 
 def write_answers(classifier: Any, lang: str, frequent: set[str], args: argparse.Namespace) -> None:
     """For each of the task's test files, a label on each line."""
-    import pyarrow as pa
-
     for file in sorted(args.iecsil.glob(f"*test*.{lang}")):
         labels = classifier.predict(cleaned(ta.read(file), frequent))
         ta.write(
@@ -68,8 +64,6 @@ def write_answers(classifier: Any, lang: str, frequent: set[str], args: argparse
 
 
 def main(args: argparse.Namespace) -> None:
-    from hf_textaug.models import Settings
-
     results = common.Results(args.output / "indic.csv")
     sources = (
         {lang: file for lang in LANGUAGES for file in args.iecsil.glob(f"v1_train.{lang}")}

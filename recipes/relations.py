@@ -10,6 +10,7 @@ from typing import Any
 import common
 
 import hf_textaug as ta
+from hf_textaug.models import Settings
 
 TITLES = {"semeval": "SemEval-2010 (table 3)", "kbp37": "KBP37 (table 2)"}
 FRACTIONS = (1.0, 0.75)
@@ -54,8 +55,6 @@ def method(name: str, data: str, args: argparse.Namespace) -> Any:
 
 
 def main(args: argparse.Namespace) -> None:
-    from hf_textaug.models import Settings
-
     results = common.Results(args.output / "relations.csv")
     sources = {data: source for data in TITLES if (source := getattr(args, data))}
     if not sources:

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import common
+from datasets import Dataset
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 import hf_textaug as ta
+from hf_textaug.models import ClsSvmClassifier, Settings
 
 TITLES = {"dalaj": "DaLAJ (table 1)", "absabank": "ABSAbank-Imm (table 2)"}
 FRACTIONS = [tenths / 10 for tenths in range(1, 11)]
@@ -36,8 +39,6 @@ COLUMNS = [*PAPER["dalaj"], "duplicate"]
 
 def dalaj(source: str, split: str) -> Any:
     """Each pair gives a learner's sentence and its correction."""
-    from datasets import Dataset
-
     pairs = ta.read(source)
     pairs = (
         [p for p in pairs if p["split"] == split]
@@ -52,8 +53,6 @@ def dalaj(source: str, split: str) -> Any:
 
 def absabank(source: str, split: str) -> Any:
     """Mean ratings are rounded to the paper's five classes, halves upward."""
-    from datasets import Dataset
-
     rows = (
         ta.read(source, split=split)
         if not (file := Path(source, f"{split}.jsonl")).exists()
@@ -81,18 +80,12 @@ def methods(args: argparse.Namespace) -> dict[str, Any]:
 
 def share_below(texts: list[str], augmenter: Any, copies: int, encoder: str) -> float:
     """The share of variants whose CLS vector has a cosine below 0.9 with their original's."""
-    from sklearn.metrics.pairwise import paired_cosine_distances
-
-    from hf_textaug.models import ClsSvmClassifier
-
     features = ClsSvmClassifier(encoder).features  # cached from the study, unlike ta.semantic_deviation's
     variants = [variant for copy in range(copies) for variant in augmenter(texts, copy=copy + 1)]
     return float((paired_cosine_distances(features(texts * copies), features(variants)) > 0.1).mean())
 
 
 def main(args: argparse.Namespace) -> None:
-    from hf_textaug.models import Settings
-
     results, deviation = (common.Results(args.output / name) for name in ("swedish.csv", "deviation.csv"))
     loaders = {load.__name__: load for load in (dalaj, absabank) if getattr(args, load.__name__)}
     if not loaders:

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..data.files import check_output, read
-    from ..study.runs import is_main_process
+    from ..models.training import is_main_process
     from ..study.tuning import tune
 
     check_output(args.output, overwrite=True, inputs=[args.train])

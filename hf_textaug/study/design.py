@@ -3,19 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from datasets import Dataset
 
 from ..data.files import check_output, read
+from ..data.splits import as_table, shared_rows, split_dev
 from ..errors import TextAugError, unknown
+from ..models import Settings
+from ..models.card import without_paths
+from ..models.examples import Examples
+from ..models.methods import Method
+from ..models.training import is_main_process
 from ..storage import cache_dir
+from .processes import take_own_gpu
 from .results import BASELINE, FILES, Study
-from .runs import Job, Runner, is_main_process
-
-if TYPE_CHECKING:
-    from datasets import Dataset
-
-    from ..models import Settings
-    from ..models.methods import Method
+from .runs import Job, Runner
 
 METHODS = {
     "relation": ("auto", "context-crop", "mention-replace"),
@@ -26,19 +29,15 @@ TEST_SHARE = 0.2
 _EXAMPLES, _EXAMPLE_LENGTH = 3, 600
 
 
-def settings_of(settings: "Settings | None", changes: dict[str, Any]) -> "Settings":
-    from ..models import Settings
-
+def settings_of(settings: Settings | None, changes: dict[str, Any]) -> Settings:
     known = [field.name for field in fields(Settings)]
     for name in changes.keys() - set(known):
         raise unknown("setting", name, known)
     return replace(settings or Settings(), **changes)
 
 
-def rows_of(data: Any, split: str, settings: "Settings") -> "Dataset":
+def rows_of(data: Any, split: str, settings: Settings) -> Dataset:
     """One split, checked now: a fault found within a fraction would be named by the wrong row."""
-    from ..models.examples import Examples
-
     if isinstance(data, Mapping):
         if split not in data:
             raise unknown("split", split, data)
@@ -52,8 +51,6 @@ def rows_of(data: Any, split: str, settings: "Settings") -> "Dataset":
 
 
 def _name(method: Any) -> str:
-    from ..models.card import without_paths
-
     if isinstance(method, list | tuple):
         return "+".join(map(_name, method))
     return BASELINE if method is None else without_paths(method)
@@ -82,9 +79,7 @@ def seeds_of(seeds: int | Sequence[int]) -> list[int]:
     return found
 
 
-def _examples(method: "Method", runner: Runner) -> list[list[str]]:
-    from ..data.splits import as_table
-
+def _examples(method: Method, runner: Runner) -> list[list[str]]:
     if method.text is None:
         return []
     table = as_table(runner.train).take(list(range(0, len(runner.train), len(runner.train) // 40 + 1)))
@@ -104,7 +99,7 @@ def study(
     methods: Any = None,
     fractions: Sequence[float] = (0.5, 1.0),
     seeds: int | Sequence[int] = 3,
-    settings: "Settings | None" = None,
+    settings: Settings | None = None,
     workers: int | None = None,
     progress: bool = True,
     overwrite: bool = False,
@@ -125,9 +120,7 @@ def study(
         workers: Processes that train at once. By default one a core, for the models over word vectors.
         overwrite: Replace a results.csv or report.html that no study wrote.
     """
-    from ..data.splits import shared_rows, split_dev
-    from ..models.card import without_paths
-
+    take_own_gpu()
     settings, seeds = settings_of(settings, changes), seeds_of(seeds)
     if not fractions or not all(0 < fraction <= 1 for fraction in fractions):
         raise TextAugError(f"Each fraction must be above 0 and at most 1, as in 0.1,1; not {fractions!r}.")

@@ -1,27 +1,30 @@
-"""Training runs that are stored when they finish, and shared out among processes."""
+"""Training runs that are stored when they finish, so that none is made twice."""
 
 import inspect
 import json
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from datasets import Dataset
 from filelock import FileLock, Timeout
+from joblib import cpu_count
 from tqdm.auto import tqdm
 
 from .. import __version__
+from ..data.splits import take_fraction
 from ..errors import TextAugError
+from ..lexicon.device import best_device
+from ..models import Settings
+from ..models.building import WORD_MODELS, model_name
+from ..models.examples import Examples
+from ..models.methods import Method, resolve
+from ..models.training import fit, is_main_process
 from ..storage import digest, whole
-
-if TYPE_CHECKING:
-    from datasets import Dataset
-
-    from ..models import Settings
-    from ..models.methods import Method
+from .processes import each_call, launched, quietly
 
 FORMAT_VERSION = 1
 _MOST_WORKERS = 8  # each holds torch and an embedding table
@@ -51,19 +54,11 @@ class Job:
     seed: int
 
 
-def launched() -> bool:
-    return int(os.environ.get("WORLD_SIZE", 1)) > 1
-
-
-def is_main_process() -> bool:
-    return int(os.environ.get("RANK", 0)) == 0
-
-
-def _content(data: "Dataset | None") -> Any:
+def _content(data: Dataset | None) -> Any:
     return data and [data.features.to_dict(), json.dumps(data.to_dict(), default=str)]
 
 
-def _own_code(method: "Method") -> list[str]:
+def _own_code(method: Method) -> list[str]:
     """The source of a user's own augmenters, which decides their output as much as their settings do."""
     sources = []
     for part in [*(method.text.walk() if method.text is not None else ()), *method.embedding]:
@@ -78,52 +73,39 @@ def _own_code(method: "Method") -> list[str]:
 class Runner:
     """Trains on `train`. Without `dev`, each run cuts its own dev rows from its fraction."""
 
-    train: "Dataset"
-    dev: "Dataset | None"
-    test: "Dataset | None"
-    settings: "Settings"
+    train: Dataset
+    dev: Dataset | None
+    test: Dataset | None
+    settings: Settings
     folder: Path
 
     @cached_property
     def task(self) -> str:
-        from ..models.examples import Examples
-
         return Examples.of(self.train, **self.settings.roles).task
 
     @cached_property
     def model(self) -> str:
-        from ..models.building import model_name
-
         return model_name(self.settings, self.task)
 
     @cached_property
     def _is_small(self) -> bool:
         """A model over word vectors trains best on one core, with other runs on the others."""
-        from ..lexicon.device import best_device
-        from ..models.building import WORD_MODELS
-
         return self.model in WORD_MODELS and best_device().type == "cpu"
 
     @cached_property
     def _digest(self) -> str:
         return digest(__version__, self.settings.digest, *map(_content, (self.train, self.dev, self.test)))
 
-    def resolve(self, method: Any) -> "Method":
+    def resolve(self, method: Any) -> Method:
         """The method as it would be on all of `train`. A run resolves it anew, on its own rows."""
-        from ..models.methods import resolve
-
         given = {name: getattr(self.settings, name) for name in ("lang", "vectors", "roles")}
         return resolve(method, self.train, **given, embedding=self.model != "svm")
 
     def default_workers(self) -> int:
-        from joblib import cpu_count
-
         return min(cpu_count(), _MOST_WORKERS) if self._is_small and not launched() else 1
 
     def run(self, jobs: Sequence[Job], workers: int | None = None, progress: bool = False) -> list[Run]:
         """The result of each job. Under a launcher, each process takes the next job that none has taken."""
-        from joblib import Parallel, delayed
-
         if workers is not None and workers < 1:
             raise TextAugError(f"workers must be at least 1, not {workers}.")
         methods = {job.name: job.method for job in jobs}
@@ -134,11 +116,7 @@ class Runner:
         paths = [self.folder / f"{digest(keys[job.name], job.fraction, job.seed)}.json" for job in jobs]
         left = {path: job for path, job in zip(paths, jobs, strict=True) if _load(path, job) is None}
         self.folder.mkdir(parents=True, exist_ok=True)
-        pool = Parallel(
-            max(1, min(workers or self.default_workers(), len(left))),
-            return_as="generator_unordered",
-            batch_size=1,
-        )
+        workers = min(workers or self.default_workers(), max(len(left), 1))
         with tqdm(
             total=sum(job.fraction for job in left.values()),  # a run's time grows with its rows
             bar_format="{l_bar}{bar}| {elapsed} spent, {remaining} left",
@@ -147,7 +125,7 @@ class Runner:
         ) as bar:
             for wait in (False, True):  # the second round is for the runs that other processes took
                 bar.set_description(f"{len(jobs) - len(left)} of {len(jobs)} runs")
-                for _ in pool(delayed(self._store)(job, path, wait) for path, job in list(left.items())):
+                for _ in each_call(self._store, [(job, path, wait) for path, job in left.items()], workers):
                     finished = [path for path, job in left.items() if _load(path, job)]
                     bar.n = min(bar.n + sum(left.pop(path).fraction for path in finished), bar.total)
                     bar.set_description(f"{len(jobs) - len(left)} of {len(jobs)} runs")
@@ -162,14 +140,11 @@ class Runner:
                     draft.write_text(json.dumps(stored), encoding="utf-8")
 
     def _train(self, job: Job) -> Run:
-        from ..data.splits import take_fraction
-        from ..models.training import fit
-
         train, dev = (
             rows and take_fraction(rows, job.fraction, job.seed, **self.settings.roles)
             for rows in (self.train, self.dev)
         )
-        with _quietly(one_thread=self._is_small):
+        with quietly(one_thread=self._is_small):
             result = fit(
                 train, dev, self.test, method=job.method, settings=self.settings, seed=job.seed, alone=True
             )
@@ -198,20 +173,3 @@ def _load(path: Path, job: Job) -> Run | None:
         if stored.pop("format_version", None) == FORMAT_VERSION:
             return Run(**stored | {"method": job.name})
     return None
-
-
-@contextmanager
-def _quietly(one_thread: bool) -> Iterator[None]:
-    """No bars but the study's own. With one thread, a result does not depend on the number of workers."""
-    import datasets
-    import torch
-
-    threads, bars = torch.get_num_threads(), datasets.is_progress_bar_enabled()
-    torch.set_num_threads(1 if one_thread else threads)
-    datasets.disable_progress_bars()
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-        if bars:
-            datasets.enable_progress_bars()

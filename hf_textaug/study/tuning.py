@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tqdm.auto import tqdm
 
@@ -12,15 +12,16 @@ from .. import augmenters
 from ..augmenters import Augmenter, Compose
 from ..data.auto import auto
 from ..data.files import check_output
+from ..data.splits import split_dev
 from ..errors import MissingResource, TextAugError
+from ..models import Settings
+from ..models.card import without_paths
+from ..models.training import is_main_process
 from ..storage import cache_dir, whole
 from .design import rows_of, seeds_of, settings_of
 from .results import BASELINE
-from .runs import FORMAT_VERSION, Job, Run, Runner, is_main_process
+from .runs import FORMAT_VERSION, Job, Run, Runner
 from .statistics import HELPS, Estimate, verdicts
-
-if TYPE_CHECKING:
-    from ..models import Settings
 
 DEV_SHARE = 0.2
 _ANYWHERE = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
@@ -114,8 +115,6 @@ def _search(
     """Trials, the baseline first, until what is left of the budget is needed to confirm the best."""
     import optuna
 
-    from ..models.card import without_paths
-
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = optuna.create_study(
         direction="maximize", sampler=optuna.samplers.TPESampler(seed=0, n_startup_trials=6)
@@ -147,7 +146,7 @@ def tune(
     trials: int = 200,
     methods: list[str] | None = None,
     seeds: int = 4,
-    settings: "Settings | None" = None,
+    settings: Settings | None = None,
     workers: int | None = None,
     progress: bool = True,
     overwrite: bool = False,
@@ -163,8 +162,6 @@ def tune(
         methods: The names to search among. By default, all that suit the rows and the language.
         seeds: Fresh seeds on which the winner must beat the baseline.
     """
-    from ..data.splits import split_dev
-
     began, settings = time.monotonic(), settings_of(settings, changes)
     if not (budget > 0 and trials > 0 and seeds > 1):
         raise TextAugError(

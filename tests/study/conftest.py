@@ -20,13 +20,13 @@ def quick():
 @pytest.fixture
 def trainings(monkeypatch):
     """The arguments of each call of `fit`."""
-    from hf_textaug.models import training
+    from hf_textaug.study import runs
 
-    calls, fit = [], training.fit
+    calls, fit = [], runs.fit
 
     def recorded(train, dev, test, **options):
         calls.append({"train": train, "dev": dev, "test": test, **options})
         return fit(train, dev, test, **options)
 
-    monkeypatch.setattr(training, "fit", recorded)
+    monkeypatch.setattr(runs, "fit", recorded)
     return calls

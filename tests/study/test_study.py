@@ -103,7 +103,18 @@ def test_files_that_no_study_wrote_are_kept(tmp_path, capsys):
 
 def test_workers_and_launched_processes_give_the_result_of_one(tmp_path, capsys):
     ta.write(TRAIN, tmp_path / "train.csv")
-    options = "--vectors none --epochs 1 --methods random-swap --fractions 50%,1 --seeds 2".split()
+    options = [
+        "--vectors",
+        "none",
+        "--epochs",
+        "1",
+        "--methods",
+        "random-swap",
+        "--fractions",
+        "50%,1",
+        "--seeds",
+        "2",
+    ]
 
     def arguments(name):
         return ["study", str(tmp_path / "train.csv"), "-o", str(tmp_path / name), *options]

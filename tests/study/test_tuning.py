@@ -18,7 +18,18 @@ def own_runs(monkeypatch, tmp_path):
 
 def test_where_nothing_helps_it_says_so_and_saves_a_pipeline_that_changes_nothing(tmp_path, capsys):
     ta.write(TRAIN, tmp_path / "train.csv")
-    options = "--vectors none --epochs 3 --learning-rate 0.02 --budget 0.1 --workers 1".split()
+    options = [
+        "--vectors",
+        "none",
+        "--epochs",
+        "3",
+        "--learning-rate",
+        "0.02",
+        "--budget",
+        "0.1",
+        "--workers",
+        "1",
+    ]
     command = ["tune", str(tmp_path / "train.csv"), "-o", str(tmp_path / "tuned"), *options]
     assert main(command) == 0
     assert "Tried 1 pipeline(s)" in (said := capsys.readouterr().out) and "Recommended: none" in said
