@@ -82,6 +82,16 @@ def stranding(flags: Array, lo: int, hi: int) -> bool:
 
 
 @helper
+def _check(flags: Array, lo: int, hi: int) -> None:
+    """Kernels test no index, so a faulty augmenter has to be stopped before it writes anywhere."""
+    if not 0 <= lo <= hi < len(flags):
+        raise ValueError("An edit lies outside the batch.")
+    for t in range(lo, hi):
+        if flags[t] & (f.ANCHOR | f.END):
+            raise ValueError("An edit covers an anchor or the end of a row.")
+
+
+@helper
 def _kept_gap(data: Array, start: Array, end: Array, flags: Array, lo: int, hi: int) -> int:
     """Of the gaps around and among deleted tokens, the token after the one that stays."""
     if flags[lo - 1] & f.END or flags[hi] & f.END:
@@ -124,6 +134,8 @@ def _apply(
     """Turn edits of tokens into patches of bytes, and splice them in."""
     room = len(data) + 5 * len(los)
     for e in range(len(los)):
+        if text_starts[e] != text_stops[e] and not 0 <= text_starts[e] < text_stops[e] <= len(text):
+            raise ValueError("An edit's text lies outside its buffer.")
         room += text_stops[e] - text_starts[e]
     new, cuts, free = (
         np.empty(room, np.uint8),
@@ -135,6 +147,7 @@ def _apply(
         e = order[k]
         k += 1
         lo, hi = los[e], his[e]
+        _check(flags, lo, hi)
         while first[row + 1] <= lo:
             row += 1
         row_start = bounds[row] if lo == first[row] else end[lo - 1]

@@ -99,6 +99,8 @@ def splice(data: Array, bounds: Array, origin: Array, cuts: Array, text: Array) 
     """Apply patches that are sorted and do not overlap. `origin`, a value per byte, follows unless empty."""
     total = len(data)
     for c in range(len(cuts)):
+        if c and cuts[c, START] < cuts[c - 1, STOP]:
+            raise ValueError("Two edits overlap.")
         total += cuts[c, TEXT_STOP] - cuts[c, TEXT_START] - cuts[c, STOP] + cuts[c, START]
     out, out_bounds = np.empty(total, np.uint8), np.empty_like(bounds)
     out_origin = np.empty(total if len(origin) else 0, np.int32)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 import regex
 from augmenters.matrix import vectors
@@ -10,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hf_textaug as ta
+from hf_textaug.augmenters.editor import Editor
+from hf_textaug.engine import Edits, Strings
 
 
 class Rename(ta.WordAugmenter):
@@ -192,7 +195,9 @@ def test_tssr_replaces_one_word_by_one_of_its_own_kind():
     for variant in aug.variants("the big doctor may buy the car", 6):
         changed = [
             (a, b)
-            for a, b in zip(["the", "big", "doctor", "may", "buy", "the", "car"], variant.split(), strict=True)
+            for a, b in zip(
+                ["the", "big", "doctor", "may", "buy", "the", "car"], variant.split(), strict=True
+            )
             if a != b
         ]
         assert len(changed) == 1 and changed[0][0] in ("doctor", "car")
@@ -272,6 +277,16 @@ def test_any_text_is_safe(texts):
     for aug in (ta.RandomDelete(rate=1, lang="en"), ta.Typos(rate=1, lang="en"), ta.AEDA(rate=1, lang="en")):
         assert [bool(text.strip()) for text in aug(texts)] == [bool(text.strip()) for text in texts]
         assert aug(texts) == [aug(text) for text in texts]
+
+
+@pytest.mark.parametrize(("lo", "hi"), [([0, 0], [1, 1]), ([1], [3]), ([7], [99])])
+def test_the_engine_refuses_edits_that_overlap_or_cover_a_marker(lo, hi):
+    class Careless(Editor):
+        def choose(self, tokens, draws):
+            return Edits.of(np.array(lo), np.array(hi), Strings.of("x" * len(lo)))
+
+    with pytest.raises(ValueError, match="edit"):
+        Careless()("big <e1>car</e1> here")
 
 
 def test_a_text_of_100_000_words_works():

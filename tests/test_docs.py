@@ -1,0 +1,51 @@
+"""The manual's examples run, and the outputs that it shows are true."""
+
+import doctest
+import re
+import shutil
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+from augmenters.matrix import AUGMENTERS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
+)
+def test_examples(page, tmp_path, monkeypatch, request):
+    blocks = BLOCK.findall(text_of(page))
+    if any(re.search(r"Synonyms|EDA\b|WordNet|nltk", code) for _, code in blocks):
+        request.getfixturevalue("nltk_data")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "example", module := ModuleType("example"))
+    for kind, code in blocks:
+        if kind == "python":
+            exec(compile(code, page.name, "exec"), vars(module))
+        else:
+            session = doctest.DocTestParser().get_doctest(code, vars(module), page.name, None, 0)
+            assert not doctest.DocTestRunner(verbose=False).run(session, clear_globs=False).failed
+            vars(module).update(session.globs)
+
+
+@pytest.mark.parametrize("name", AUGMENTERS)
+def test_every_augmenter_is_in_the_gallery(name):
+    assert f"ta.{name}(" in text_of(ROOT / "docs/augmenters.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", text_of(page), flags=re.S)
+    assert [
+        to for to in re.findall(r"\]\((?!http|#)([^)#]+)", prose) if not (page.parent / to).exists()
+    ] == []
