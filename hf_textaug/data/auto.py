@@ -1,19 +1,46 @@
-"""The pipeline to use when a user names none."""
+"""The pipeline to use when a user names none. docs/results.md says how it was chosen, and what it gains."""
 
 from typing import Any
 
-from ..augmenters import Augmenter, Compose, ContextCrop, MentionReplace, OneOf, RandomDelete, RandomSwap
+from ..augmenters import (
+    Augmenter,
+    Compose,
+    ContextCrop,
+    ContextInsert,
+    ContextSplice,
+    MentionReplace,
+    OneOf,
+    RandomDelete,
+    RandomSwap,
+)
 from ..layouts import Layout
 from ..layouts.sources import tables
 
+# Rows with these labels have no relation, and with other entities they might.
+NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
+
+
+def _relation(lang: str | None, labelled: bool) -> list[Augmenter]:
+    mentions = [MentionReplace(lang=lang, p=0.8, skip_labels=NO_RELATION)] if labelled else []
+    return [
+        *mentions,
+        ContextSplice(lang=lang, p=0.8, same_label=False),
+        ContextCrop(lang=lang, p=0.3),
+        ContextInsert(lang=lang, p=0.6),
+    ]
+
 
 def auto(data: Any, lang: str | None = None, seed: int = 0, **roles: Any) -> Augmenter:
-    """The default pipeline for the layout of `data`, fitted on its training rows."""
+    """The best measured pipeline for the layout of `data`, fitted on its training rows.
+
+    It needs no vectors and no language. In training, the method "auto" adds an embedding layer to it.
+    """
     table = next(tables(data))
+    layout = Layout.of(table, **roles)
     gentle = OneOf([RandomSwap(lang=lang), RandomDelete(lang=lang)])
     steps: dict[str, list[Augmenter]] = {
-        "relation": [MentionReplace(lang=lang, p=0.5), ContextCrop(lang=lang, p=0.5), gentle],
-        "tags": [MentionReplace(lang=lang, p=0.5), gentle],
+        "relation": _relation(lang, labelled=layout.label is not None),
+        "tags": [MentionReplace(lang=lang, p=0.7), gentle],
         "sentence": [gentle],
     }
-    return Compose(steps[Layout.of(table, **roles).task(table)], seed=seed).on(**roles).fit(data)
+    return Compose(steps[layout.task(table)], seed=seed).on(**roles).fit(data)

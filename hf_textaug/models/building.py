@@ -110,7 +110,7 @@ def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> 
     model_class: Any = AttBlstmForTokenClassification if rows.task == "tags" else WORD_MODELS[name]
     options = dict(_checked(settings.options, _own_fields(model_class.config_class)))
     vectors = _vectors(settings, rows.sentences)
-    tokenizer = word_tokenizer(rows.sentences, vectors, lowercase=rows.task != "tags")  # capitals mark names
+    tokenizer = word_tokenizer(rows.sentences, vectors, capitals=rows.task == "tags")
     table = None
     if vectors is None:
         options.setdefault("embedding_dim", 100)

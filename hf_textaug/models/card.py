@@ -49,6 +49,7 @@ def _usage(classifier: "Classifier", pipeline_tag: str) -> str:
     if classifier.is_svm:
         return usage
     remote = ", trust_remote_code=True" if classifier.model.config.model_type.startswith("textaug") else ""
+    remote += ', aggregation_strategy="first"' * (classifier.task == "tags")
     return (
         f"{usage}\n\nOr with transformers alone:\n\n```python\nfrom transformers import pipeline\n\n"
         f'pipeline("{pipeline_tag}", model="REPO"{remote})("{text}")\n```'

@@ -18,7 +18,7 @@ __all__ = ["NAMES", "Method", "resolve"]
 
 # The embedding-level half of `auto` for each task. docs/results.md says how it was chosen.
 AUTO_EMBEDDING: dict[str, tuple[EmbeddingMethod, ...]] = {
-    "relation": (Adversarial(), Consistency()),
+    "relation": (Consistency(weight=0.5),),
     "sentence": (Adversarial(),),
     "tags": (Adversarial(),),
 }

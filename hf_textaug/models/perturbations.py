@@ -142,7 +142,7 @@ class Adversarial(EmbeddingMethod):
     The loss is the mean of the plain and the adversarial one.
     """
 
-    epsilon: float = 0.3
+    epsilon: float = 0.15
 
     def offset(self, vectors: Tensor, gradient: Tensor, mask: Tensor) -> Tensor:
         """`mask` is [rows, words, 1], and 1 on the words that may move."""

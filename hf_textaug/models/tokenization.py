@@ -14,23 +14,25 @@ from .layers import MARKERS
 _RESERVED = ("[PAD]", "[UNK]", *MARKERS)
 # Vowel signs and joiners belong to their word. Chinese has no spaces, so each character is one.
 _WORD = r"\p{Han}|[\w\p{M}\x{200C}\x{200D}&&\P{Han}]+|\S"
+_AFTER_CAPITALISED_WORD = r"\b\p{Lu}[\w\p{M}]*\K"
+CAPITAL = "\N{UPWARDS WHITE ARROW FROM BAR}"
 FREQUENT_WORDS = 80_000
 # A word with no vector, seen less often than this, reads as zeros, so the model meets unknown words.
 _MIN_COUNT = 2
 _SPREAD = 0.37  # the standard deviation of GloVe's elements, for which learning rates and noise are meant
 
 
-def _backend(words: Iterable[str], lowercase: bool) -> Tokenizer:
+def _backend(words: Iterable[str], capitals: bool) -> Tokenizer:
     vocabulary = {word: index for index, word in enumerate(dict.fromkeys([*_RESERVED, *words]))}
     backend = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
-    backend.normalizer = normalizers.Sequence([normalizers.NFC(), *[normalizers.Lowercase()] * lowercase])
+    signs = [normalizers.Replace(Regex(_AFTER_CAPITALISED_WORD), CAPITAL)] * capitals
+    backend.normalizer = normalizers.Sequence([normalizers.NFC(), *signs, normalizers.Lowercase()])
     backend.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
     backend.add_tokens([AddedToken(marker, normalized=False, special=False) for marker in MARKERS])
     return backend
 
 
-def _count_words(texts: Iterable[str], lowercase: bool) -> Counter[str]:
-    splitter = _backend([], lowercase)
+def _count_words(texts: Iterable[str], splitter: Tokenizer) -> Counter[str]:
     counts: Counter[str] = Counter()
     for chunk, times in Counter(chunk for text in texts for chunk in text.split(" ")).items():
         for marker in MARKERS:
@@ -44,16 +46,17 @@ def word_tokenizer(
     texts: Iterable[str],
     vectors: Vectors | None = None,
     *,
-    lowercase: bool = True,
+    capitals: bool = False,
     frequent_words: int = FREQUENT_WORDS,
 ) -> PreTrainedTokenizerFast:
-    """A tokenizer for the words of the training texts and the most frequent words of `vectors`."""
-    seen = [word for word, _ in _count_words(texts, lowercase).most_common()]
-    frequent = [] if vectors is None else list(vectors.words[:frequent_words])
+    """A lower-casing tokenizer for the words of the training texts and the most frequent words of `vectors`.
+
+    With `capitals`, a token of its own follows each capitalised word, so that unknown names stand out too.
+    """
+    seen = [word for word, _ in _count_words(texts, _backend([], capitals)).most_common()]
+    frequent = [] if vectors is None else [word.lower() for word in vectors.words[:frequent_words]]
     return PreTrainedTokenizerFast(
-        tokenizer_object=_backend(
-            seen + ([word.lower() for word in frequent] if lowercase else frequent), lowercase
-        ),
+        tokenizer_object=_backend(seen + frequent, capitals),
         pad_token="[PAD]",
         unk_token="[UNK]",
         model_input_names=["input_ids", "attention_mask"],
@@ -71,8 +74,8 @@ def embedding_table(
     matrix, found = vectors.embed(sorted(vocabulary, key=vocabulary.__getitem__))
     table = torch.from_numpy(np.require(matrix, np.float32, "W"))
     found[: len(_RESERVED)] = False
-    lowercase = tokenizer.backend_tokenizer.normalizer.normalize_str("A") == "a"
-    repeated = [word for word, times in _count_words(texts, lowercase).items() if times >= _MIN_COUNT]
+    counts = _count_words(texts, tokenizer.backend_tokenizer)
+    repeated = [word for word, times in counts.items() if times >= _MIN_COUNT]
     drawn = [vocabulary[word] for word in (*MARKERS, *repeated) if word in vocabulary]
     drawn = [index for index in drawn if not found[index]]
     scale = table[np.flatnonzero(found)[:5000]].std().item() if found.sum() > 1 else _SPREAD

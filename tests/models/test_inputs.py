@@ -8,6 +8,7 @@ from transformers import AutoTokenizer
 
 from hf_textaug import TextAugError
 from hf_textaug.models import DataCollatorForRelations, embedding_table, word_tokenizer
+from hf_textaug.models.tokenization import CAPITAL
 
 MARKED = "<e2>Lund</e2> hosts <e1>MAX IV</e1> ."
 WORDS = ["Lund", "hosts", "MAX", "IV", "."]
@@ -26,6 +27,11 @@ def test_words_stay_whole_after_saving(text, tmp_path):
 
 def test_markers_are_tokens_even_when_glued(tokenizer):
     assert tokenizer.tokenize("a<e1>B</e1>c") == ["a", "<e1>", "b", "</e1>", "c"]
+
+
+def test_capitals_are_marked_even_on_unknown_words():
+    tokenizer = word_tokenizer(["Eva saw Örebro"], capitals=True)
+    assert tokenizer.tokenize("Örebro saw eva Xyz") == ["örebro", CAPITAL, "saw", "eva", "[UNK]", CAPITAL]
 
 
 def test_the_vocabulary_covers_training_words_and_frequent_ones(toy_vectors):
