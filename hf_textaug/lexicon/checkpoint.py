@@ -1,5 +1,6 @@
 """A transformers model, named on the Hub or lying in a folder."""
 
+import json
 import re
 import shutil
 from functools import lru_cache
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MissingResource, TextAugError
-from ..storage import digest, inside
+from ..storage import digest, inside, whole
 from .frequency import WORD
 from .resource import Resource
 from .store import Store, content_digest, source_key
@@ -105,10 +106,17 @@ class Checkpoint(Resource):
         if not self.local:
             return {"hub": self.source}
         target = folder / f"model-{self.digest[:8]}"
-        self.config().save_pretrained(target)
         for file in self._files():
-            if file.name != "config.json":
-                shutil.copyfile(file, target / file.name)
+            # Older releases of transformers wrote local paths into their settings.
+            settings = json.loads(file.read_bytes()) if file.name.endswith("config.json") else {}
+            portable = {
+                key: value for key, value in settings.items() if not key.endswith(("_or_path", "_file"))
+            }
+            with whole(target / file.name) as draft:
+                if portable == settings:
+                    shutil.copyfile(file, draft)
+                else:
+                    draft.write_text(json.dumps(portable, indent=2))
         return {"files": target.name}
 
     @classmethod

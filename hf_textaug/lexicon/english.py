@@ -76,7 +76,8 @@ def _penn_tag(word: str) -> str | None:
 
 
 def guessed_tag(word: str) -> str:
-    return next(tag for ending, tag in GUESSES if word.endswith(ending))
+    """The Penn tag of a word that is not in the table of forms."""
+    return _penn_tag(word) or next(tag for ending, tag in GUESSES if word.endswith(ending))
 
 
 def usual_tag(word: str) -> str:
@@ -107,6 +108,10 @@ def readings(word: str) -> Readings:
     return _paradigms()[0].get(word, {})
 
 
+def known_forms() -> list[str]:
+    return [form for form in frequencies("en") if form in _paradigms()[0]]
+
+
 def inflect(lemma: str, tag: str) -> str | None:
     return _paradigms()[1].get((lemma, tag))
 
@@ -122,6 +127,8 @@ def likely_readings(word: str) -> Readings:
     every, usual = readings(word), _penn_tag(word)
     if not every:
         return {}
+    if usual == "JJ" and every.keys() <= {"NN", "NNS"}:
+        return {usual: word}  # the table lacks some adjectives
     if usual not in every:
         related = [tag for tag in every if usual and tag[:2] == usual[:2]]
         usual = (related or sorted(every, key=lambda tag: tag not in ("VBG", "VBN", "JJ")))[0]

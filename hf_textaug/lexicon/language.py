@@ -162,7 +162,7 @@ class Language:
 
 class English(Language):
     def is_name(self, word: Word) -> bool:
-        if word.text.istitle() and not word.initial:
+        if not (word.text.islower() or word.text.isupper() or (word.initial and word.text.istitle())):
             return True
         return (word.tag == "PROPN" and not word.initial) or english.is_name(word.text)
 

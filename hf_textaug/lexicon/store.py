@@ -75,6 +75,7 @@ class Store:
 
     @classmethod
     def _write(cls, folder: Path, data: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Store":
+        from safetensors import SafetensorError
         from safetensors.numpy import save_file
 
         with whole(folder) as draft:
@@ -82,9 +83,16 @@ class Store:
             files = draft / DATA, draft / ARRAYS
             text = json.dumps({**data, "format_version": FORMAT_VERSION}, separators=(",", ":"))
             files[0].write_bytes(text.encode())
-            save_file({name: _plain(array) for name, array in arrays.items()}, files[1])
+            try:
+                save_file({name: _plain(array) for name, array in arrays.items()}, files[1])
+            except SafetensorError as error:
+                raise OSError(
+                    f"Cannot write to {folder.parent} ({error}). Make room, or set HF_TEXTAUG_CACHE."
+                ) from error
             content = content_digest(*files)
             (draft / SEAL).write_text(json.dumps([digest(content, stamp(*files)), content]))
+        for remembered in _data, _arrays:  # this process may still have the damaged files open
+            remembered.cache_clear()
         return cls(str(folder), content)
 
     @property

@@ -1,12 +1,15 @@
 """Substitutes from WordNet."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from ..errors import TextAugError
 from . import english
 from .frequency import frequencies, language_code
 from .language import English, Language, Word, folded, language
+from .store import Content, Store
 from .substitutes import Substitutes
 from .tags import universal
 from .word_lists import usual_synonyms
@@ -30,11 +33,25 @@ class WordNetSubstitutes(Substitutes):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.lang and language_code(self.lang) != "en" and self.wordnet._default:
+        if not self._is_english and self.wordnet._default:
             raise TextAugError(
                 f"WordNet is English, but lang={self.lang!r}. Use SimilarWords or EDDA, or give a word net of"
                 " that language with wordnet=WordNet(folder)."
             )
+
+    def __call__(self, words: Sequence[Word]) -> list[list[str]]:
+        if self.raw or self.all_senses or not self._is_english or any(word.tag for word in words):
+            return super().__call__(words)
+        table = _table(replace(self, top_k=None, sure_tags=False))
+        # A capital inside a sentence marks a name.
+        return [
+            table.get(text, [])[: self.top_k] if initial or not text.istitle() else []
+            for text, _, initial in words
+        ]
+
+    @property
+    def _is_english(self) -> bool:
+        return language_code(self.lang or "en") == "en"
 
     def _language(self) -> Language:
         return language(language_code(self.lang or "en"), self.lists)
@@ -66,6 +83,7 @@ class WordNetSubstitutes(Substitutes):
         ]
 
     def _lemmas(self, word: Word, lemma: str, part: str) -> list[str]:
+        listed = usual_synonyms(part).get(lemma)
         # The word may be read as another part of speech, or be an entry of its own, like "glasses".
         parts = [part] if self.sure_tags and word.tag else FILES
         entries = {(entry, other) for other in parts for entry in self.wordnet.lemmas(word.text, other)}
@@ -76,7 +94,7 @@ class WordNetSubstitutes(Substitutes):
         chances = self._chances(lemma, part, rivals)
         if self.all_senses:
             return self._sharing(chances, lemma, part)
-        if (listed := usual_synonyms(part).get(lemma)) is None:
+        if listed is None:
             return self._sharing(
                 {n: c for n, c in chances.items() if lemma in self.wordnet.synset(n).words}, lemma, part
             )
@@ -111,3 +129,23 @@ class WordNetSubstitutes(Substitutes):
         """How often each sense is meant. Where counts are few, WordNet's order of senses fills in."""
         senses = self.wordnet.senses(lemma, part).items()
         return {name: count + 2 / rank for rank, (name, count) in enumerate(senses, 1)}
+
+
+@lru_cache(maxsize=4)
+def _table(substitutes: WordNetSubstitutes) -> dict[str, list[str]]:
+    """Every untagged word that has synonyms. They are few, so all are found at once and kept in the cache."""
+
+    def build() -> Content:
+        forms = english.known_forms()
+        found = {
+            form: others
+            for form, others in zip(forms, substitutes._find(list(map(Word, forms))), strict=True)
+            if others
+        }
+        cased = [Word(text, None, True) for form in found for text in (form.title(), form.upper())]
+        found |= {
+            word.text: others for word, others in zip(cased, substitutes._find(cased), strict=True) if others
+        }
+        return {"words": found}, {}
+
+    return Store.cached("synonyms", substitutes.digest, build).data["words"]

@@ -105,7 +105,9 @@ class Vectors(Stored):
                 raise MissingResource(f"There is no word list for lang={lang!r}. Give words=[...].")
             return _content(*vector_makers.encoded_words(checkpoint, listed), lang=code)
 
-        return cls._over(Store.cached(cls.kind, [checkpoint.digest, code, given, size], build))
+        settings = f", lang={code!r}" * bool(code) + f", size={size}" * (size != ENCODED_WORDS)
+        call = f"Vectors.from_encoder({checkpoint}{settings})" if given is None else None
+        return cls._over(Store.cached(cls.kind, [checkpoint.digest, code, given, size], build), call)
 
     @classmethod
     def train(
