@@ -134,7 +134,7 @@ class ContextualWords(WordEditor):
         return (
             not known.is_name(Word(text))
             and (not rivals or any(known.same_script(lower, rival) for rival in rivals))
-            and not any(known.clashes(rival, lower) for rival in rivals)
+            and not any(known.is_no_substitute(rival, lower) for rival in rivals)
         )
 
     def _ranked(self, texts: list[str], slots: list[Slot], offers: list[list[str]]) -> list[list[str]]:

@@ -48,6 +48,8 @@ def _paradigms() -> tuple[dict[str, Readings], dict[tuple[str, str], str]]:
         gzip.decompress(_package_file("lemminflect", "resources/infl_lu.csv.gz")).decode().splitlines()
     ):
         lemma, kind, *columns = line.split(",")
+        if kind == "noun" and lemma.istitle():
+            forms[lemma, "NNP"] = lemma
         if kind not in FORMS or not lemma.islower():
             continue
         if kind == "verb" and not columns[1]:
@@ -100,7 +102,9 @@ def is_name(word: str) -> bool:
     if lower not in _usual_tags():
         return True
     # The lexicon has many plain words as names, from titles. Those are common in lower case too.
-    return _penn_tag(word) in ("NNP", "NNPS") and (word.isupper() or not readings(lower))
+    return _penn_tag(word) in ("NNP", "NNPS") and (
+        word.isupper() or not readings(lower) or bool(inflect(word, "NNP"))
+    )
 
 
 def readings(word: str) -> Readings:

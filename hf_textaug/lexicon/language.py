@@ -128,6 +128,11 @@ class Language:
         (lemmas, poles), (other_lemmas, other_poles) = self._traits(word), self._traits(other)
         return not lemmas.isdisjoint(other_lemmas) or opposed(poles, other_poles) or self._alike(word, other)
 
+    def is_no_substitute(self, word: str, other: str) -> bool:
+        """`clashes`, or a word built on the same stem. To vectors and models, "friendship" is near "friend"."""
+        stem = _shared_start(word, other)
+        return (stem >= 4 and stem >= min(len(word), len(other)) - 1) or self.clashes(word, other)
+
     def _alike(self, word: str, other: str) -> bool:
         """For forms that no dictionary links: the same but for a short ending, a hyphen or accents."""
         stem = _shared_start(word, other)
@@ -167,7 +172,8 @@ class English(Language):
         return (word.tag == "PROPN" and not word.initial) or english.is_name(word.text)
 
     def _is_listed_name(self, word: str) -> bool:
-        return english.is_name(word)
+        # A word of running text that the table of forms lacks is mostly a name or an abbreviation.
+        return not english.readings(word) and word in frequencies("en")
 
     def lemmas(self, word: str) -> set[str]:
         lemmas = {word, self._lemmas.get(word, word), *english.readings(word).values()}

@@ -57,7 +57,7 @@ class VectorSubstitutes(Substitutes):
             for other in others:
                 if near[other] < least:
                     break
-                if not known.clashes(text, other):
+                if not known.is_no_substitute(text, other):
                     kept[other], least = near[other], max(least, NEARNESS * near[other])
             fitting.append(kept)
         return fitting

@@ -19,6 +19,7 @@ MEANT = 0.65  # the least chance that the word is meant in a sense that the syno
 # And that the synonym is also read in that sense. A verb has to suit its objects as well.
 MEANT_AND_READ = {"NOUN": 0.45, "VERB": 0.55, "ADJ": 0.45, "ADV": 0.4}
 ONE_FORM = {"NOUN": 0.7, "VERB": 0.3, "ADJ": 1.0, "ADV": 1.0}  # about the share of a lemma's uses in one form
+SAME_PART = 0.8  # for a word with listed synonyms, the least chance that it is this part of speech
 RAREST, RAREST_FORM = 1.5e-6, 2e-7  # shares of running text, for a lemma and for its inflected form
 RARER_BY = 100  # how many times rarer than the word a synonym may be
 
@@ -98,7 +99,7 @@ class WordNetSubstitutes(Substitutes):
             return self._sharing(
                 {n: c for n, c in chances.items() if lemma in self.wordnet.synset(n).words}, lemma, part
             )
-        if sum(chances.values()) < MEANT:
+        if sum(chances.values()) < SAME_PART:
             return []
         return [other for other in listed if self.wordnet.are_close(lemma, other, part)]
 

@@ -10,6 +10,8 @@ from .frequency import language_code
 
 LISTS = Path(__file__).parent / "lists"
 SHORTEST_STEM = 3
+# Malayalam, Tamil, Kannada and Telugu join a negation to the word before it.
+NEGATING_ENDINGS = ("ല്ല", "ല്ലെന്ന്", "ല്ലാതെ", "ല്ലാത്ത", "രുത്", "ல்லை", "ಲ್ಲ", "లేదు", "కాదు")
 
 
 @cache

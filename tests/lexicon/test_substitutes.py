@@ -34,7 +34,8 @@ def candidates(words, **settings):
         ("en", "walked went gone strolled", "strolled"),  # also a participle, which "went" is not
         ("en", "bigger huge largest smaller larger", "larger"),
         ("en", "advice suggestion guidance", "guidance"),  # "some advice", but not "some suggestion"
-        ("en", "theatre theater michael playhouse", "playhouse"),
+        ("en", "fibres fibers strands", "strands"),
+        ("en", "friend friendship michael govt pal", "pal"),
         ("en", "cars motor_cars", "motor cars"),
         ("sv", "bra dålig dåligt inte utmärkt", "utmärkt"),
         ("sv", "möjlig omöjlig möjligt tänkbar", "tänkbar"),
