@@ -14,7 +14,7 @@ from ..engine import Batch, Draws, Notes, Strings
 from ..errors import TextAugError, rows_from
 from ..layouts import Layout, Roles, Rows
 from ..layouts.layout import class_names
-from ..layouts.markers import fold_markers, unfold_markers
+from ..layouts.markers import excerpt, fold_markers, unfold_markers
 from ..layouts.records import update_records
 from ..layouts.rows import Labels, check_lengths
 from ..layouts.sources import BATCH_ROWS, tables
@@ -96,10 +96,20 @@ class Augmenter(_Settings):
         """
         if type(copy) is not int or type(epoch) is not int or not 0 <= copy | epoch < 2**32:
             copy, epoch = integer("copy", copy, high=2**32), integer("epoch", epoch, high=2**32)
+        try:
+            return self._call(data, indices, copy, epoch)
+        except UnicodeEncodeError as error:
+            raise TextAugError(
+                f"{excerpt(error.object)} holds half of a surrogate pair, as a cut-off emoji leaves. Remove it."
+            ) from None
+
+    def _call(self, data: Any, indices: Any, copy: int, epoch: int) -> Any:
         if isinstance(data, str) and not self.roles.tokenizer:
             return self._one(data, copy, epoch)
         if data is None or isinstance(data, str):
             return self([data], copy=copy, epoch=epoch)[0]
+        if type(data).__name__ in ("Column", "Series", "ndarray"):
+            data = [text if text == text else None for text in data]  # NaN is a missing text
         if isinstance(data, list | tuple) and all(isinstance(text, str | None) for text in data):
             table = pa.table({"text": pa.array(data, pa.large_string())})
             layout = Layout(table.schema, Roles(tokenizer=self.roles.tokenizer))

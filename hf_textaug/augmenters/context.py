@@ -96,6 +96,8 @@ class ContextCrop(_Outer):
 class ContextSplice(_Outer, Pooled):
     """Replace the text outside the entities with another row's. A side that holds a negation is left out.
 
+    Rows with extractive answers stay as they are, since the evidence lies outside the answer.
+
     Args:
         same_label: Borrow only from rows of the same label, since the cue may lie outside the entities.
         sides: "both", "left" or "right".
@@ -125,7 +127,7 @@ class ContextSplice(_Outer, Pooled):
         spaces = offsets(tokens.having(f.SPACED))
         apart = np.where(right, spaces[nearest + 1] > spaces[lo], spaces[hi + 1] > spaces[nearest + 1])
         glued = (lo <= nearest) & (nearest < hi) & ~apart & (tokens.flags[nearest] & f.GLUED != 0)
-        found = found.take((kept[hi] == kept[lo]) & ~glued)
+        found = found.take((kept[hi] == kept[lo]) & ~glued & (not tokens.batch.notes.answers))
         starts = np.where(found.right, tokens.end[found.lo - 1], tokens.batch.bounds[found.rows])
         return found, starts, tokens.start[found.hi]
 

@@ -14,6 +14,7 @@ from ..engine.tokens import word_lists
 from ..errors import RowError, TextAugError, unknown
 from ..layouts.markers import excerpt
 from ..lexicon import language_code, negations
+from ..lexicon.word_lists import NEGATING_ENDINGS
 from .base import Augmenter, several
 
 UNSPACED_LANGUAGES = ("bo", "dz", "ja", "km", "lo", "my", "th", "yue", "zh")
@@ -110,7 +111,7 @@ def _is_word(item: object) -> bool:
 
 @cache
 def _lists(lang: str | None, protected: tuple[str, ...]) -> HashTable:
-    return word_lists({f.NEGATION: negations(lang), f.USER: protected})
+    return word_lists({f.NEGATION: negations(lang), f.NEGATING_END: NEGATING_ENDINGS, f.USER: protected})
 
 
 def _refuse_unspaced(tokens: Tokens) -> None:

@@ -9,11 +9,16 @@ if TYPE_CHECKING:
     from ..augmenters import Augmenter
 
 _SETTINGS = ("rate", "pos", "unprotect", "vectors", "tagger")
-_ROLES = ("text", "label", "id", "spans", "passthrough")
+_ROLES = ("text", "label", "id", "spans", "passthrough", "class_names")
 
 
 def commas(value: str) -> list[str]:
     return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _named(value: str) -> dict[str, list[str]]:
+    column, _, names = value.partition("=")
+    return {column: commas(names)}
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +48,10 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
         ("id", "ids to seed the rows by"),
     ):
         group.add_argument(f"--{role}", metavar="COLUMN", help=meaning)
-    group.add_argument("--spans", type=commas, metavar="COLUMNS", help="ranges of tokens, end excluded")
+    group.add_argument(
+        "--spans", type=commas, metavar="COLUMNS", help="ranges, end excluded, or their starts"
+    )
+    group.add_argument("--class-names", type=_named, metavar="COLUMN=A,B", help="the names of numbered tags")
     group.add_argument("--passthrough", type=commas, metavar="COLUMNS", help="columns that are not offsets")
 
 

@@ -49,8 +49,8 @@ def augment(
             f"augment takes a data set, not a {type(train).__name__}. Use ta.read(file) or Dataset.from_dict(...)."
         )
     streamed, features = isinstance(train, datasets.IterableDataset), None
-    if train.features:
-        augmenter = augmenter.on(features=train.features) if streamed else augmenter
+    if streamed and train.features and isinstance(augmenter, Augmenter):
+        augmenter = augmenter.on(features=train.features)
     copier = Copier.planned(train, augmenter, copies, keep_original, only_labels, balance, endless=streamed)
     if train.features:
         added = [(augmenter.roles.edits, EDITS)] * bool(augmenter.roles.edits) + list(ADDED)
@@ -66,12 +66,12 @@ def augment(
     }
 
     if streamed:
-        function = _fresh_rows if drop_duplicates else _all_rows
-        result = (
-            train.with_format("arrow")
-            .map(function, fn_kwargs={"copier": copier}, **options)
-            .with_format(None)
+        # Without features, the Arrow format would insist on the types of the first row.
+        source, settings = (
+            train.with_format("arrow" if features else None),
+            {"copier": copier, "drop": drop_duplicates},
         )
+        result = source.map(_streamed_rows, fn_kwargs=settings, **options).with_format(None)
     else:
         arrow = train.with_format("arrow")
         copier(arrow[:1], 0)  # loads the kernels and resources once, before any worker is forked
@@ -88,13 +88,10 @@ def augment(
     return type(data)({**data, "train": result}) if isinstance(data, Mapping) else result  # type: ignore[call-arg]
 
 
-def _all_rows(table: pa.Table, indices: list[int], copier: Copier) -> pa.Table:
-    return copier(table, indices[0])[0]
-
-
-def _fresh_rows(table: pa.Table, indices: list[int], copier: Copier) -> pa.Table:
-    out, fates = copier(table, indices[0])
-    return out.filter(fates == FRESH)
+def _streamed_rows(batch: Any, indices: list[int], copier: Copier, drop: bool) -> Any:
+    out, fates = copier(pa.table(batch) if isinstance(batch, dict) else batch, indices[0])
+    out = out.filter(fates == FRESH) if drop else out
+    return out.to_pydict() if isinstance(batch, dict) else out
 
 
 def _rows_and_fates(table: pa.Table, indices: list[int], copier: Copier) -> pa.Table:

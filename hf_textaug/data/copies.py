@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..engine.compiled import Array, offsets, owners
 from ..engine.hashing import ODD, hash_ranges
 from ..errors import TextAugError, rows_from, unknown
 from ..layouts.changes import EDITS
-from ..layouts.layout import class_names
+from ..layouts.layout import Layout, class_names
 from ..layouts.nested import column, is_list
 from ..layouts.sources import tables
 from .labels import class_labels
@@ -48,11 +49,30 @@ class Summary(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Quotas:
+    """A number of copies for each row, and the hash by which that row is known."""
+
+    keys: Array
+    counts: Array
+
+    def of(self, keys: Array, first: int) -> Array:
+        place = slice(first, first + len(keys))
+        if np.array_equal(self.keys[place], keys):
+            return self.counts[place]
+        # A shuffled stream comes in another order each epoch.
+        return self.counts[self._order[np.searchsorted(self.keys, keys, sorter=self._order) % len(self.keys)]]
+
+    @cached_property
+    def _order(self) -> Array:
+        return np.argsort(self.keys, kind="stable")
+
+
+@dataclass(frozen=True)
 class Copier:
     """Turns rows into rows followed by their copies. It has no state, so any process can do any batch."""
 
     augmenter: Augmenter
-    copies: int | Array  # for all rows, or for each
+    copies: "int | Quotas"
     keep_original: bool
     only_labels: tuple[str, ...] | None
 
@@ -89,22 +109,21 @@ class Copier:
             present = labels.unique().cast(pa.string()).drop_null().to_pylist()
             for label in set(wanted or ()) - {*present, *map(str, range(len(names)))}:
                 raise unknown("label", label, names or sorted(present)[:50])
-            if balance:
+            if balance and len(keys):
                 return cls(augmenter, _balancing(labels, keys, copies, keep_original), keep_original, wanted)
         return cls(augmenter, copies, keep_original, wanted)
 
     def __call__(self, table: pa.Table, first: int) -> tuple[pa.Table, Array]:
         """The output for rows that begin at index `first`, and the fate of each of its rows."""
-        if taken := set(ADDED.names) & set(table.column_names):
+        if taken := {*ADDED.names, self.augmenter.roles.edits} & set(table.column_names):
             raise TextAugError(
                 f"The data already has the column {min(taken)!r}. Augment the original rows, or rename that column."
             )
         layout = self.augmenter.layout(table.schema)
-        counts = (
-            np.full(len(table), self.copies)
-            if isinstance(self.copies, int)
-            else self.copies[first:][: len(table)]
-        )
+        if isinstance(self.copies, Quotas):
+            counts = self.copies.of(_keys(layout, table), first)
+        else:
+            counts = np.full(len(table), self.copies)
         if self.only_labels is not None:
             counts = counts * np.asarray(
                 pc.is_in(table[layout.label].cast(pa.string()), pa.array(self.only_labels))
@@ -148,11 +167,21 @@ def _hashes(texts: pa.Array) -> Array:
     return hash_ranges(data, bounds[:-1], bounds[1:], False)
 
 
+def _keys(layout: Layout, table: pa.Table) -> Array:
+    return _hashes(column(table, layout.text)) * ODD + _hashes(
+        column(table, layout.label or "").cast(pa.string())
+    )
+
+
 def _label_names(augmenter: Augmenter, table: pa.Table) -> list[str]:
     if (name := augmenter.layout(table.schema).label) is None:
         raise TextAugError(
             f"only_labels and balance need a label column, and none of {table.column_names} looks like one. "
             "Name it with .on(label=...) or --label."
+        )
+    if pa.types.is_nested(table[name].type):
+        raise TextAugError(
+            f"only_labels and balance need one label a row, but {name!r} holds {table[name].type}."
         )
     return class_names(table.schema).get(name, [])
 
@@ -167,11 +196,11 @@ def _labels_and_keys(augmenter: Augmenter, parts: Iterable[pa.Table]) -> tuple[p
     for table in parts:
         layout = augmenter.layout(table.schema)
         labels.append(pa.concat_arrays(table[layout.label].chunks))  # a copy, so that the text can be freed
-        keys.append(_hashes(column(table, layout.text)))
+        keys.append(_keys(layout, table))
     return pa.chunked_array(labels), np.concatenate(keys)
 
 
-def _balancing(labels: pa.ChunkedArray, keys: Array, copies: int, keep_original: bool) -> Array:
+def _balancing(labels: pa.ChunkedArray, keys: Array, copies: int, keep_original: bool) -> Quotas:
     """Copies for each row that make every class as large as the largest becomes with `copies`."""
     distinct = class_labels(labels)
     classes = labels.cast(pa.string()).combine_chunks().dictionary_encode().indices.to_numpy()
@@ -185,4 +214,4 @@ def _balancing(labels: pa.ChunkedArray, keys: Array, copies: int, keep_original:
     order = np.lexsort((keys, classes))  # the rows that get one more are chosen by content, not by position
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order)) - offsets(sizes)[classes[order]]
-    return (each[classes] + (rank < extra[classes])).astype(np.int16)
+    return Quotas(keys, (each[classes] + (rank < extra[classes])).astype(np.int16))

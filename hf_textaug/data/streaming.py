@@ -78,7 +78,9 @@ class Job:
         A part's name holds a digest of all that decides its rows, so processes need not talk to each other.
         """
         copier, folder = self.copier, Path(folder)
-        plan = hashlib.sha256(np.asarray(copier.copies).tobytes()).hexdigest()
+        plan = hashlib.sha256(
+            np.asarray(getattr(copier.copies, "counts", copier.copies)).tobytes()
+        ).hexdigest()
         settings = (
             copier.augmenter.digest,
             plan,

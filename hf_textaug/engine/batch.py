@@ -16,6 +16,7 @@ class Notes:
     labels: pa.Array | None = None  # one string a row; a `ClassLabel`'s name
     span_kinds: pa.Array | None = None  # for each OPEN anchor, the type of a mention that may be replaced
     word_tags: pa.Array | None = None  # a part of speech for each token of the input, found by `origin`
+    answers = False  # the text is the evidence for answers to a question
     segmented = False  # the user's tokenizer has put separators between the words
 
 

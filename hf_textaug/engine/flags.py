@@ -17,6 +17,7 @@ USER = 1 << 11  # named in `protect`
 GLUED = 1 << 12  # only part of what a reader sees as one word
 UNSPACED = 1 << 13  # in a script without spaces, so perhaps a whole clause
 
+NEGATING_END = 1 << 14  # in a word list only: a word that ends so is a negation
 CAPITAL = 1 << 15  # begins with a capital
 INNER_CAPITAL = 1 << 16  # has one further in
 SMALL = 1 << 17  # has a letter that is not a capital

@@ -43,7 +43,8 @@ def hash_bytes(data: Array, start: int, stop: int) -> int:
 @helper
 def with_letter(value: int, code: int) -> int:
     """One step of `hash_word`."""
-    return (value + lower(code)) * ODD
+    optional = 0x64B <= code <= 0x652  # Arabic's vowel marks
+    return value if optional else (value + lower(code)) * ODD
 
 
 @helper

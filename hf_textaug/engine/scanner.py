@@ -9,6 +9,7 @@ from .compiled import Array, at, helper, kernel
 from .hashing import MISSING, find, hash_word, with_letter
 
 LONGEST_PLACEHOLDER = 200  # bytes; bounds the search for a closing bracket
+LONGEST_ENDING = 8  # characters
 
 _KIND_FLAGS = np.zeros(8, np.int64)
 _KIND_FLAGS[[ch.LETTER, ch.CAPITAL, ch.DIGIT, ch.UNSPACED]] = f.SMALL, f.INNER_CAPITAL, f.NUMBER, f.UNSPACED
@@ -49,6 +50,7 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
     code, i = read(data, start)
     kind = kind_of(code)
     flags = f.WORD | (f.CAPITAL if kind == ch.CAPITAL else f.GLUED if kind == ch.MARK else _KIND_FLAGS[kind])
+    dravidian = 0xB80 <= code < 0xD80  # these scripts take three bytes a character, and negate by an ending
     word, part, dotted = with_letter(0, code), start, False
     while i < stop:
         code, after = read(data, i)
@@ -64,6 +66,10 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
         else:
             break
         word, i = with_letter(word, code), after
+    if dravidian:
+        for ending in range(i - 3, max(start - 1, i - 3 * LONGEST_ENDING - 1), -3):
+            if data[ending] >= 0xE0 and _listed(lists, hash_word(data, ending, i)) & f.NEGATING_END:
+                flags |= f.NEGATION
     if part > start:
         flags |= _listed(lists, hash_word(data, part, i)) & f.NEGATION
     if i + 1 < stop and ord(" ") < data[i] < ch.OPEN:
@@ -167,6 +173,8 @@ def scan(
                 titled = (
                     code == ord(".") and previous & f.CAPITAL and ends[n - 1] - starts[n - 1] <= 3
                 )  # "Dr."
+                if titled and not gap & f.SPACED and after < stop and data[after] == ord(" "):
+                    flagged[n - 1] |= f.GLUED
                 if role & _ENDS_SENTENCE and not titled:
                     initial = f.INITIAL
                 elif not role & _OPENS_QUOTE:

@@ -1,16 +1,17 @@
 """The rows and batches that `datasets` passes to a function, which are not Arrow tables."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from traceback import walk_stack
 from typing import Any
 
 import pyarrow as pa
 
 from ..errors import TextAugError
-from .layout import TEXT_COLUMNS, Roles
+from .layout import TEXT_COLUMNS, TOKEN_COLUMNS, Roles
+from .nested import is_list
+from .strays import stray_error
 
 Update = Callable[[pa.Table], Mapping[str, Any]]
-_TOKEN_COLUMNS = ("tokens", "token", "words")
 
 
 def update_records(data: Any, roles: Roles, update: Update) -> Any:
@@ -36,7 +37,7 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
         columns = {name: _plain(value) for name, value in data.items()}
         single = _is_row(columns, roles)
         table = _table({name: [value] for name, value in columns.items()} if single else columns)
-        table = table.replace_schema_metadata(metadata)
+        table = table.replace_schema_metadata(metadata) if metadata else table
     changed = {name: values.to_pylist() for name, values in update(table).items()}
     changed = {name: values[0] for name, values in changed.items()} if single else changed
     return data | changed if hasattr(data, "__or__") else {**data, **changed}  # type: ignore[operator]
@@ -61,9 +62,9 @@ def _is_row(columns: Mapping[str, Any], roles: Roles) -> bool:
     """A row of tokens looks like a batch of strings, so the column's role has to decide."""
     if not all(isinstance(value, list) for value in columns.values()):
         return True
-    names = (roles.tokens, roles.text, *TEXT_COLUMNS, *_TOKEN_COLUMNS)
+    names = (roles.tokens, roles.text, *TEXT_COLUMNS, *TOKEN_COLUMNS)
     name = next((name for name in names if name in columns), None)
-    if name is None or (name != roles.tokens and name not in _TOKEN_COLUMNS):
+    if name is None or (name != roles.tokens and name not in TOKEN_COLUMNS):
         return False
     return all(isinstance(token, str) for token in columns[name])
 
@@ -76,16 +77,31 @@ def _table(columns: Mapping[str, list[Any]]) -> pa.Table:
         )
     arrays = {}
     for name, values in columns.items():
-        if not any(isinstance(value, list | tuple | dict) for value in values[:1]):
-            with suppress(
-                pa.ArrowException, OverflowError
-            ):  # a picture, say: no annotation, and it stays as it is
-                arrays[name] = pa.array(values)
-            continue
         try:
-            arrays[name] = pa.array(values)
-        except pa.ArrowException as error:
-            raise TextAugError(
-                f"The column {name!r} mixes types ({error}). Write spans as {{'start': 0, 'end': 4, 'label': 'LOC'}}."
-            ) from None
-    return pa.table(arrays)
+            arrays[name] = pa.array(values, from_pandas=True)  # so that NaN is a missing value
+        except (pa.ArrowException, OverflowError) as error:
+            # Anything else, such as a picture, is no annotation and stays as it is.
+            if any(isinstance(value, list | tuple | dict) for value in values):
+                raise stray_error(name) from error
+            if name in TEXT_COLUMNS:
+                raise TextAugError(
+                    f"The column {name!r} holds things other than text. Make them strings."
+                ) from error
+    table = pa.table(arrays)
+    numbered = [f.name for f in table.schema if is_list(f.type) and pa.types.is_integer(f.type.value_type)]
+    return table.replace_schema_metadata(_callers_metadata(numbered)) if numbered else table
+
+
+def _callers_metadata(columns: list[str]) -> dict[bytes, bytes] | None:
+    """The features of the data set that is calling, if one is.
+
+    A stream, a transform and the NumPy formats pass a `ClassLabel` as bare numbers, and give a function no way
+    to ask for the names. Yet tags cannot be kept valid without them, so they are fetched from up the stack.
+    """
+    for frame, _ in walk_stack(None):
+        if frame.f_globals.get("__name__", "").startswith("datasets."):
+            owner = frame.f_locals.get("shard", frame.f_locals.get("self"))
+            features = getattr(getattr(owner, "ex_iterable", owner), "features", None)
+            if isinstance(features, Mapping) and all(name in features for name in columns):
+                return features.arrow_schema.metadata  # type: ignore[attr-defined]
+    return None

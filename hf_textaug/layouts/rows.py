@@ -1,6 +1,5 @@
 """A table's rows as an engine batch, and an edited batch as columns again."""
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,14 +15,14 @@ from .changes import EDITS, changes
 from .markers import MARKERS, fold_markers, unfold_markers
 from .nested import as_lists, column, is_text, lengths
 from .spans import Spans
-from .tags import HEAD_COLUMNS, TagColumn, follow, follow_heads, holds_entities
+from .strays import check_values
+from .tags import HEAD_COLUMNS, TagColumn, follow, follow_heads, holds_entities, is_per_token
 from .weaving import Text, TokenLists
 
 if TYPE_CHECKING:
     from .layout import Layout
 
 MAX_TEXT_BYTES = 10_000_000
-_PER_TOKEN_NAME = re.compile(r".*_tags|[ux]?pos|lemmas?|deprel|stanford_.*")
 
 
 def check_lengths(strings: Strings) -> None:
@@ -37,6 +36,7 @@ class Labels(Notes):
 
     def __init__(self, layout: "Layout", table: pa.Table) -> None:
         self.layout, self.table = layout, table
+        check_values(table, layout.suspects)
 
     @cached_property
     def labels(self) -> pa.Array | None:  # type: ignore[override]
@@ -55,6 +55,7 @@ class Rows(Labels):
     def __init__(self, layout: "Layout", table: pa.Table) -> None:
         super().__init__(layout, table)
         self.segmented = layout.roles.tokenizer is not None
+        self.answers = any(span.answer for span in layout.spans)
         self._column = column(table, layout.text)
         self.text: Text | TokenLists
         if layout.tokenized:
@@ -65,7 +66,7 @@ class Rows(Labels):
 
         self._read = [span.read(table, np.diff(self.text.first)) for span in layout.spans]
         for span, (spans, given) in zip(layout.spans, self._read, strict=True):
-            if span.end is None:
+            if span.text and span.text[-1] == "text" and (span.answer or not layout.tokenized):
                 span.check_texts(table, spans, given, self.text.slices(spans))
         self._lists = {name: column(table, name) for name in layout.lists if self._is_per_token(name)}
         self._tags = {name: tags for name in self._lists if (tags := self._tag_column(name))}
@@ -94,7 +95,7 @@ class Rows(Labels):
         sizes = np.diff(self.text.first)
         given = lengths(column(self.table, name))
         fits = given == sizes
-        by_name = name in (self.layout.tags, self.layout.roles.pos_tags) or _PER_TOKEN_NAME.fullmatch(name)
+        by_name = name in (self.layout.tags, self.layout.roles.pos_tags) or is_per_token(name)
         if not by_name and 2 * np.count_nonzero(fits & (sizes > 0)) <= np.count_nonzero(sizes):
             return False
         for row in np.flatnonzero(~fits)[:1]:
@@ -109,7 +110,10 @@ class Rows(Labels):
         values, names = self._lists[name].flatten(), self.layout.class_names.get(name)
         strict = name == self.layout.tags or holds_entities(name) or "chunk" in name
         if is_text(values.type) or (pa.types.is_integer(values.type) and (names or strict)):
-            return TagColumn(name, values, self.text.first, names, strict)
+            tags = TagColumn(name, values, self.text.first, names, strict)
+            if tags.unnamed:
+                tags.check_zero_is_outside(self.layout.seen_tags[name])
+            return tags
         return None
 
     def columns(self, edited: Batch) -> dict[str, pa.Array]:

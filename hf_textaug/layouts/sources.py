@@ -23,9 +23,14 @@ def tables(data: Any) -> Iterator[pa.Table]:
     """The training rows of a data set (streamed or not), a table, some tables, or a list of strings."""
     data = training_split(data)
     if hasattr(data, "with_format"):
-        schema = data.features.arrow_schema if data.features else None
+        if not data.features:  # its Arrow format would insist on the types of the first row
+            yield from map(pa.table, data.with_format(None).iter(BATCH_ROWS))
+            return
+        schema, table = data.features.arrow_schema, None
         for table in data.with_format("arrow").iter(BATCH_ROWS):
-            yield table.replace_schema_metadata(schema.metadata) if schema else table
+            yield table.replace_schema_metadata(schema.metadata)
+        if table is None:
+            yield schema.empty_table()
     elif isinstance(data, list) and all(isinstance(text, str | None) for text in data):
         yield pa.table({"text": pa.array(data, pa.large_string())})
     else:

@@ -42,6 +42,7 @@ class SpanColumn:
     kind: Path | None = None
     role: str | None = None  # "e1" or "e2", for a relation's arguments
     inclusive: bool = False
+    answer: bool = False
 
     @property
     def paths(self) -> set[Path]:
@@ -74,7 +75,7 @@ class SpanColumn:
 
     def kinds(self, table: pa.Table, given: Array) -> pa.Array:
         """What each span is a mention of; null for an answer, which only its question could vouch for."""
-        if self.end is None:
+        if self.answer:
             return pa.nulls(len(given), pa.string())
         if self.kind is None:
             return pa.repeat(self.role or "", len(given))
@@ -83,11 +84,12 @@ class SpanColumn:
         return pc.binary_join_element_wise(self.role, kinds.fill_null(""), " ") if self.role else kinds
 
     def check_texts(self, table: pa.Table, spans: Spans, given: Array, found: pa.Array) -> None:
-        """An answer's end is worked out from its text, so that text has to be where the row says."""
+        """A span whose own text is not at its offsets is broken, or belongs to another column."""
         claimed = flatten(table, self.text or ())[0].take(given).cast(found.type)
-        for i in np.flatnonzero(pc.not_equal(claimed, found))[:1]:
+        for i in np.flatnonzero(pc.not_equal(claimed, found).fill_null(False))[:1]:
             problem = f"{self.name} puts {claimed[i].as_py()!r} at {spans.starts[i]}, where the text has"
-            raise RowError(int(spans.rows[i]), f"{problem} {found[i].as_py()!r}. Correct the offset.")
+            fix = f"Correct the offset or, if it is about another column, use .on(passthrough=[{self.name}])."
+            raise RowError(int(spans.rows[i]), f"{problem} {found[i].as_py()!r}. {fix}")
 
     def write(
         self, table: pa.Table, out: dict[str, pa.Array], given: Array, spans: Spans, texts: pa.Array | None

@@ -1,6 +1,7 @@
 """Columns with a value for each token: entity tags in any usual scheme, dependency heads, and the rest."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,8 +20,9 @@ _ENTITY_COLUMN = re.compile(
 )
 _PREFIXED = re.compile(r"([BIESLU])(?:[-_](.*))?", re.S)
 _NO_ENTITY = re.compile(
-    r"[Oo0_-]?|ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X"
+    r"[Oo0_-]?|(NN|JJ|RB|VB|PRP|WP)[A-Z$]{0,2}|CC|CD|DT|IN|MD|TO|\W+|ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X"
 )
+_PER_TOKEN = re.compile(r".*_tags|[ux]?pos|lemmas?|deprel|stanford_.*")
 HEAD_COLUMNS = ("head", "heads", "stanford_head")
 _B, _I, _E, _S, _L, _U = b"BIESLU"
 _OUTSIDE, _BARE = 0, 1  # in the place of a prefix
@@ -28,6 +30,11 @@ _OUTSIDE, _BARE = 0, 1  # in the place of a prefix
 
 def holds_entities(name: str) -> bool:
     return bool(_ENTITY_COLUMN.fullmatch(name))
+
+
+def is_per_token(name: str) -> bool:
+    """Whether a list of this name must have a value for each token."""
+    return name in HEAD_COLUMNS or holds_entities(name) or bool(_PER_TOKEN.fullmatch(name))
 
 
 def follow(values: pa.Array, origin: Array, first: Array) -> pa.Array:
@@ -75,8 +82,6 @@ class TagColumn:
         self.values, self.codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
         self.names = list(names or ())
         self.tags = [self._spelled(value) for value in self.values]
-        if self.unnamed:
-            self._check_zero_is_outside()
         parsed = [_parse(tag, strict) for tag in self.tags]
         self.kinds = [kind for _, kind in parsed]
         self.prefix = np.array([prefix for prefix, _ in parsed], np.int64)
@@ -92,16 +97,15 @@ class TagColumn:
     def _needs_names(self, why: str) -> TextAugError:
         return TextAugError(
             f"The tags in {self.name!r} are numbers without names, and {why}. Make the column a ClassLabel, "
-            "or, for a stream, name them with aug.on(features=ds.features)."
+            f"or name them with .on(features=ds.features) or --class-names {self.name}=O,B-PER,I-PER,..."
         )
 
-    def _check_zero_is_outside(self) -> None:
-        counts = np.bincount(self.codes, minlength=1)
-        if (
-            len(self.codes) >= 10
-            and counts.max() > 0.75 * len(self.codes)
-            and self.tags[counts.argmax()] != "O"
-        ):
+    def check_zero_is_outside(self, seen: Counter[Any]) -> None:
+        """One row proves little, so `seen` keeps count of the rows before it."""
+        seen.update(dict(zip(self.tags, np.bincount(self.codes).tolist(), strict=True)))
+        most = max(seen.values(), default=0)
+        if most > 1.5 * seen["O"] and (seen.total() >= 40 or most >= max(10, 0.75 * seen.total())):
+            seen.clear()
             raise self._needs_names("0 does not seem to be the outside tag")
 
     def span_kinds(self) -> pa.Array:

@@ -84,7 +84,11 @@ class TokenLists(NamedTuple):
 
     @classmethod
     def from_arrow(cls, array: pa.Array) -> "TokenLists":
-        return cls(Strings.from_arrow(array.flatten()), offsets(lengths(array)))
+        tokens, first = array.flatten(), offsets(lengths(array))
+        if tokens.null_count:
+            row = np.searchsorted(first, pc.index(tokens.is_null(), True).as_py(), "right") - 1
+            raise RowError(int(row), 'a token is null. Was it the word "NA" or "null"? Put that back.')
+        return cls(Strings.from_arrow(tokens), first)
 
     @property
     def strings(self) -> Strings:

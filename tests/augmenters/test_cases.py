@@ -41,6 +41,7 @@ class Rename(ta.WordAugmenter):
         ("Well, red, big cars", {"Well": "", "red": ""}, "Well, red, big cars"),
         ("The cat sat. Then it left.", {"The": "", "Then": ""}, "Cat sat. It left."),
         ("My iPhone rang", {"My": ""}, "iPhone rang"),
+        ("I met Mr. Smith", {"Mr": ""}, "I met Mr. Smith"),
         ("Stora öar", {"Stora": ""}, "Öar"),
         (
             "Big CARS and Phones",
@@ -143,6 +144,8 @@ def test_a_protection_can_be_lifted():
         ("a not-so-good film", "not-so-good"),
         ("Jag gillar inte det", "inte"),
         ("यह अच्छा नहीं है", "नहीं"),
+        ("എനിക്ക് ഇഷ്ടമില്ല സിനിമ", "ഇഷ്ടമില്ല"),
+        ("لَا أحب", "لَا"),
     ],
 )
 def test_negations_survive(text, negation):
@@ -308,6 +311,7 @@ def test_a_text_of_100_000_words_works():
         (lambda: ta.RandomSwap(unprotect="entity"), "Did you mean 'entities'"),
         (lambda: ta.RandomSwap().on(txt="a"), "Did you mean 'text'"),
         (lambda: ta.RandomSwap()("red car", copy=-1), "copy"),
+        (lambda: ta.RandomSwap()("cut \ud83d off"), "surrogate"),
         (lambda: ta.RandomSwap()(3), "takes a string"),
         (lambda: ta.RandomSwap()("a" * 10_000_001), "limit of 10,000,000 bytes"),
         (lambda: ta.Typos(kinds=[]), "kind of typo"),

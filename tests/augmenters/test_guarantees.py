@@ -52,8 +52,8 @@ def test_annotations_and_protected_words_survive(name, layout):
             [word for word in (w.strip(",!") for w in words(row)) if word in kept] for row in (before, after)
         ]
         assert found[0] == found[1]
-    idle = (
-        (name in matrix.NEED_ENTITIES and layout == "plain") or (name, layout) == ("MentionReplace", "answers")
+    idle = (name in matrix.NEED_ENTITIES and layout == "plain") or (
+        layout == "answers" and name in ("MentionReplace", "ContextSplice")
     )
     if name not in matrix.NEURAL:
         assert any(before != after for before, after in edited) != idle

@@ -3,7 +3,7 @@ from collections import Counter
 import pyarrow as pa
 import pytest
 from augmenters.matrix import dataset, vectors
-from datasets import ClassLabel, Dataset, IterableDatasetDict, load_from_disk
+from datasets import ClassLabel, Dataset, IterableDataset, IterableDatasetDict, load_from_disk
 
 import hf_textaug as ta
 from hf_textaug.data.labels import class_labels
@@ -88,7 +88,19 @@ def test_the_datasets_cache_hits_and_misses(skewed, tmp_path):
     assert files[0] == files[1] != files[2]
 
 
+def test_a_shuffled_stream_stays_balanced(skewed):
+    out = ta.augment(skewed.to_iterable_dataset(3).shuffle(seed=1, buffer_size=5), SWAP, balance=True)
+    out.set_epoch(1)
+    assert Counter(row["label"] for row in out) == dict.fromkeys(range(3), 7)
+
+
+def test_a_stream_needs_no_features():
+    stream = IterableDataset.from_generator(lambda: iter([{"text": None}, {"text": "big car"}]))
+    assert [row["text"] for row in ta.augment(stream, SWAP)] == [None, None, "big car", "car big"]
+
+
 def test_an_empty_data_set_gives_an_empty_one(skewed):
+    assert len(ta.augment(skewed.select([]), ta.auto(skewed.select([])), balance=True)) == 0
     assert ta.augment(skewed.select([]), SWAP).column_names == ["text", "label", "source_index", "copy"]
 
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pyarrow as pa
 import pytest
 from augmenters.matrix import LAYOUTS, dataset
@@ -150,6 +151,20 @@ def test_null_annotations_stay_null():
         ({"text": ["a b"], "where": [[[0, 1]]]}, "'where' seems to point"),
         ({"text": ["a b"], "error indices": ["0-1"]}, "seems to point"),
         ({"tokens": [["a"]], "entities": [[span(0, 1)]]}, "spans="),
+        ({"text": ["a b"], "entities": [[span(0.0, 1.0)]]}, "whole numbers"),
+        ({"text": ["a b"], "entities": [[span("0", "1")]]}, "seems to point"),
+        ({"text": ["a b"], "entities": ["[{'start': 0, 'end': 1}]"]}, "seems to point"),
+        ({"text": ["a b"], "label": ['[[0, 1, "PER"]]']}, "seems to point"),
+        ({"text": ["a b"], "label": [{"offset": 0, "length": 1}]}, "seems to point"),
+        ({"text": ["a b"], "from": [0], "to": [1]}, "seems to point"),
+        ({"text": ["a b"], "e1": [[0, 1]]}, "seems to point"),
+        ({"text": ["a b"], "slots": ["O B-city"]}, "seems to point"),
+        ({"text": ["a b"], "tags": [["O", "B-city"]]}, "give tags their tokens"),
+        ({"text": ["a b"], "entities": [[span(0, 1, text="b")]]}, "another column"),
+        ({"tokens": [["a", "b"]], "verb_index": [1]}, "seems to point"),
+        ({"tokens": [["a", "b"]], "ann": [{"ner": ["O", "B-X"]}]}, "seems to point"),
+        ({"tokens": [["a", None]]}, "token is null"),
+        ({"tokens": [["a", "b", "c"]] * 20, "tags": [[0, 2, 2]] * 20}, "outside tag"),
         ({"text": ["a b"], "input_ids": [[1, 2]]}, "before tokenizing"),
         ({"headline": ["a"], "body": ["b"]}, "'headline', 'body'"),
         ({"text": [1]}, "not text"),
@@ -177,7 +192,45 @@ def test_the_outside_tag_need_not_be_number_zero():
     ds = Dataset.from_dict({"tokens": [["Ada", "King", "ran", "far"]], "tags": [[0, 1, 2, 2]]}, features)
     expected = [{"tokens": ["Ada", "King", "far", "ran"], "tags": [0, 1, 2, 2]}]
     assert ds.map(ta.RandomSwap()).to_list() == expected
-    assert list(ds.to_iterable_dataset().map(ta.RandomSwap().on(features=features))) == expected
+    assert [ta.RandomSwap().on(features=features)(ds[0])] == expected
+    for batched in (False, True):
+        assert list(ds.to_iterable_dataset().map(ta.RandomSwap(), batched=batched)) == expected
+        assert ds.with_format("numpy").map(ta.RandomSwap(), batched=batched).to_list() == expected
+    assert list(ds.with_transform(ta.RandomSwap())) == expected
+
+
+def test_spans_as_triples_are_refused_from_a_file_too(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"text": "we met Tom", "label": [[7, 10, "PER"]]}')
+    with pytest.raises(ta.TextAugError, match="seems to point"):
+        ta.augment(ta.read(tmp_path / "rows.jsonl"), ta.RandomSwap())
+
+
+def test_spans_in_columns_of_their_own_can_be_declared():
+    row = {"text": "we met Tom", "e1_start": 7, "e1_end": 10}
+    assert Rename(words={"met": "greeted"}).on(spans="e1_start")(row) == {
+        "text": "we greeted Tom",
+        "e1_start": 11,
+        "e1_end": 14,
+    }
+
+
+def test_ordinary_columns_pass():
+    others = {
+        "tokens": 11,
+        "age_range": 3,
+        "tags": ["news", "B-movie stars"],
+        "labels": [1, 4],
+        "label": "B-movie",
+    }
+    assert ta.RandomSwap()({"content": "big car", **others}) == {"content": "car big", **others}
+    boxed = {"text": "big car", "tokens": ["big", "car"], "upos": ["ADJ", "NOUN"], "bboxes": [[1, 2], [3, 4]]}
+    assert ta.RandomSwap()(boxed) == {key: value[::-1] for key, value in boxed.items()} | {"text": "car big"}
+
+
+def test_a_missing_text_in_pandas_stays_missing():
+    frame = ta.RandomSwap()(pd.DataFrame({"text": ["big car", None], "url": ["a b", "c d"]}))
+    assert (frame.text[0], frame.text.isna()[1], list(frame.url)) == ("car big", True, ["a b", "c d"])
+    assert ta.RandomSwap()(frame.text) == ["big car", None]
 
 
 @pytest.mark.parametrize("layout", ["markers", "spans", "tacred", "opennre tokens", "opennre text"])
