@@ -115,7 +115,7 @@ class Copier:
 
     def __call__(self, table: pa.Table, first: int) -> tuple[pa.Table, Array]:
         """The output for rows that begin at index `first`, and the fate of each of its rows."""
-        if taken := {*ADDED.names, self.augmenter.roles.edits} & set(table.column_names):
+        if taken := {*ADDED.names, self.augmenter.roles.edits or "copy"} & set(table.column_names):
             raise TextAugError(
                 f"The data already has the column {min(taken)!r}. Augment the original rows, or rename that column."
             )

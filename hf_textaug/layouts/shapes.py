@@ -20,8 +20,8 @@ def span_columns(types: Types, tokenized: bool, declared: Collection[str]) -> li
             kind = (f"{side}_type",) if f"{side}_type" in types else None
             found.append(SpanColumn((f"{side}_start",), (f"{side}_end",), None, kind, role, inclusive=True))
         elif "pos" in (inner := _fields(types, holder)) and inner["pos"][1] == 1:  # OpenNRE
-            name = (holder, "name") if "name" in inner else None
-            found.append(SpanColumn((holder, "pos"), (holder, "pos"), name, None, role))
+            text = (holder, "name") if "name" in inner else None
+            found.append(SpanColumn((holder, "pos"), (holder, "pos"), text, None, role))
     # Ranges of tokens may or may not include their end, so they have to be declared.
     for name in declared if tokenized else types:
         column = _nested(types, name) or (_side_by_side(types, name) if name in declared else None)
