@@ -69,20 +69,27 @@ class Results:
 
         return [float(row["score"]) for row in self.rows if matches(row)]
 
-    def cell(self, digits: int = 1, **wanted: Any) -> str:
+    def seeds(self, methods: Iterable[str], **wanted: Any) -> str:
+        """How many seeds stand behind the cells of these methods that were run."""
+        counts = sorted({len(self.scores(method=method, **wanted)) for method in methods} - {0})
+        return " or ".join(map(str, counts))
+
+    def cell(self, **wanted: Any) -> str:
         """The mean score in points, with half the range of the seeds."""
         scores = [100 * score for score in self.scores(**wanted)]
         if not scores:
             return "not run"
         spread = (max(scores) - min(scores)) / 2
-        return f"{fmean(scores):.{digits}f}" + f" ± {spread:.{digits}f}" * (spread > 0)
+        return f"{fmean(scores):.1f}" + f" ± {spread:.1f}" * (spread > 0)
 
 
 def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
-def save_model(args: argparse.Namespace, title: str, train: Any, test: Any, **how: Any) -> Any:
+def save_model(
+    args: argparse.Namespace, title: str, train: Any, test: Any, note: str = "", **how: Any
+) -> Any:
     """Train one model into the output folder. Its card gets the command that made it, without local paths."""
     if not is_main_process():
         return None
@@ -91,7 +98,7 @@ def save_model(args: argparse.Namespace, title: str, train: Any, test: Any, **ho
     words = ["=".join(map(without_paths, word.split("="))) for word in sys.argv[1:]]
     command = shlex.join(["python", f"recipes/{Path(sys.argv[0]).name}", *words])
     with (folder / "README.md").open("a", encoding="utf-8") as card:
-        card.write(f"\n## Rebuild\n\n```sh\n{command}\n```\n")
+        card.write(f"\n## Rebuild\n\n```sh\n{command}\n```\n" + f"\n{note}\n" * bool(note))
     print(f"Saved {folder}.")
     return result.classifier
 

@@ -24,6 +24,7 @@ from hf_textaug.models import Settings
 
 LANGUAGES = {"hi": "Hindi", "ta": "Tamil", "ml": "Malayalam", "te": "Telugu", "kn": "Kannada"}
 COLUMNS = {"bag-of-words": "Bag of words", "none": "Deep CNN", "edda": "Deep CNN with EDDA"}
+NOTE = "The recipe removes symbols and the most frequent words first; treat new text likewise."
 _MARKERS_AND_SYMBOLS = regex.compile(r"</?e[12]>|[\p{P}\p{S}]")
 
 
@@ -92,7 +93,7 @@ def main(args: argparse.Namespace) -> None:
             metric="accuracy",
         )
         if args.save_model or (args.iecsil and any(args.iecsil.glob(f"*test*.{lang}"))):
-            classifier = common.save_model(args, lang, train, test, settings=settings, name=source)
+            classifier = common.save_model(args, lang, train, test, NOTE, settings=settings, name=source)
             if classifier and args.iecsil:
                 write_answers(classifier, lang, frequent, args)
         if not args.save_model:
@@ -105,15 +106,13 @@ def main(args: argparse.Namespace) -> None:
 def tables(folder: Path) -> dict[str, str]:
     results = common.Results(folder / "indic.csv")
     sizes = {row["data"]: int(row["rows"]) for row in results.rows}
-    rows = [
-        [LANGUAGES.get(lang, lang), f"{size:,}", *(results.cell(data=lang, method=name) for name in COLUMNS)]
-        for lang, size in sizes.items()
-    ]
-    return {
-        "Accuracy on the held-out tenth": common.markdown(
-            ["Language", "Training rows", *COLUMNS.values()], rows
-        )
-    }
+
+    def row(lang: str) -> list[str]:
+        cells = [results.cell(data=lang, method=name) for name in COLUMNS]
+        return [LANGUAGES.get(lang, lang), f"{sizes[lang]:,}", *cells, results.seeds(["none"], data=lang)]
+
+    head = ["Language", "Training rows", *COLUMNS.values(), "CNN seeds"]
+    return {"Accuracy on the held-out tenth": common.markdown(head, map(row, sizes))}
 
 
 def arguments() -> argparse.ArgumentParser:

@@ -98,10 +98,12 @@ def tables(folder: Path) -> dict[str, str]:
         theirs = [f" ({score:.2f})" for score in PAPER[data].get(name, ())] or [""] * len(ours)
         return [name, *map(str.__add__, ours, theirs)]
 
+    def table(data: str) -> str:
+        seeds = [results.seeds(ROWS, data=data, model=model, fraction=f) for model, f in columns]
+        return common.markdown(head, [*(row(data, name) for name in ROWS), ["Seeds", *seeds]])
+
     head = ["F1: ours (paper)", *(f"{model}, {fraction:.0%}" for model, fraction in columns)]
-    return {
-        title: common.markdown(head, [row(data, name) for name in ROWS]) for data, title in TITLES.items()
-    }
+    return {title: table(data) for data, title in TITLES.items()}
 
 
 def arguments() -> argparse.ArgumentParser:

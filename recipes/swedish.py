@@ -128,13 +128,12 @@ def tables(folder: Path) -> dict[str, str]:
         theirs = f" ({PAPER[data][name][place]})" if name in PAPER[data] else ""
         return results.cell(data=data, method=name, fraction=FRACTIONS[place]) + theirs
 
-    made = {
-        title: common.markdown(
-            ["Macro-F1: ours (paper)", *COLUMNS],
-            [[f"{f:.0%}", *(cell(data, name, i) for name in COLUMNS)] for i, f in enumerate(FRACTIONS)],
-        )
-        for data, title in TITLES.items()
-    }
+    def row(data: str, place: int) -> list[str]:
+        seeds = results.seeds(COLUMNS, data=data, fraction=FRACTIONS[place])
+        return [f"{FRACTIONS[place]:.0%}", *(cell(data, name, place) for name in COLUMNS), seeds]
+
+    head = ["Macro-F1: ours (paper)", *COLUMNS, "Seeds"]
+    made = {title: common.markdown(head, [row(data, i) for i in range(10)]) for data, title in TITLES.items()}
     below = [[name, deviation.cell(method=name), theirs] for name, theirs in PAPER_BELOW.items()]
     return made | {
         "Variants below cosine 0.9 (table 3)": common.markdown(["Method", "Ours, %", "Paper, %"], below)
