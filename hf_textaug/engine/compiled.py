@@ -53,6 +53,15 @@ def copy(target: Array, to: int, source: Array, start: int, stop: int) -> int:
     return to + stop - start
 
 
+@helper
+def append_word(target: Array, to: int, source: Array, start: int, stop: int) -> int:
+    """`copy` of bytes to the end of what is written so far. A fixed width spares a wrong guess for each word."""
+    if stop - start <= 16 and start + 16 <= len(source) and to + 16 <= len(target):
+        _move(target, to, source, start, 16)
+        return to + stop - start
+    return copy(target, to, source, start, stop)
+
+
 def offsets(lengths: Array) -> Array:
     """Where each of a run of pieces with these lengths begins, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)

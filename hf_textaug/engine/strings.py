@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .compiled import Array, copy, helper, kernel, offsets
+from .compiled import Array, append_word, copy, helper, kernel, offsets
 
 UNTRACKED = np.empty(0, np.int32)
 NEW = -1  # the origin of text that the input did not hold
@@ -74,7 +74,7 @@ def gather(data: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
         bounds[i + 1] = bounds[i] + stops[i] - starts[i]
     out = np.empty(bounds[-1], np.uint8)
     for i in range(len(starts)):
-        copy(out, bounds[i], data, starts[i], stops[i])
+        append_word(out, bounds[i], data, starts[i], stops[i])
     return out, bounds
 
 

@@ -137,7 +137,7 @@ class TagColumn:
         if self.numbered or None in values:
             return pa.array(values, self.type).take(codes)
         data, bounds = Strings.of(values)  # three times as quick as Arrow's `take`
-        return cast(Strings(*gather(data, bounds[codes], bounds[codes + 1])).to_arrow(), self.type)
+        return cast(Strings(*gather(data, bounds.take(codes), bounds[1:].take(codes))).to_arrow(), self.type)
 
     def _with_prefix(self, code: int, prefix: int) -> str | int:
         if prefix == _BARE:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..engine import Batch, Notes, Strings
 from ..engine.characters import CLOSE, OPEN, SEPARATOR
-from ..engine.compiled import Array, at, copy, find_bytes, kernel, offsets
+from ..engine.compiled import Array, append_word, at, find_bytes, kernel, offsets
 from ..engine.strings import UNTRACKED, gather, patches, splice
 from ..errors import RowError
 from .nested import as_lists, cast, lengths
@@ -167,7 +167,7 @@ def _join(
         places[t] = begin = size
         for _ in range(at(opens, t)):
             out[size], size = OPEN, size + 1
-        size = copy(out, size, data, at(bounds, t), at(bounds, t + 1))
+        size = append_word(out, size, data, at(bounds, t), at(bounds, t + 1))
         for _ in range(at(closes, t)):
             out[size], size = CLOSE, size + 1
         out[np.uint64(size)], size = SEPARATOR, size + 1
@@ -189,7 +189,7 @@ def _split(data: Array, bounds: Array, origin: Array) -> tuple[Array, Array, Arr
     for i in marks:
         while at(bounds, row) <= i:
             first[row], row = n, row + 1
-        size, done = copy(out, size, data, done, i), i + 1
+        size, done = append_word(out, size, data, done, i), i + 1
         if at(data, i) == SEPARATOR:
             origins[n], ends[n + 1] = at(origin, begin), size
             n, begin = n + 1, done
