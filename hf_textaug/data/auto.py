@@ -21,7 +21,7 @@ NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
 
 
 def _relation(lang: str | None, labelled: bool) -> list[Augmenter]:
-    mentions = [MentionReplace(lang=lang, p=0.8, skip_labels=NO_RELATION)] if labelled else []
+    mentions = [MentionReplace(lang=lang, p=0.75, skip_labels=NO_RELATION)] if labelled else []
     return [
         *mentions,
         ContextSplice(lang=lang, p=0.8, same_label=False),

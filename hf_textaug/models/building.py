@@ -52,12 +52,19 @@ class Schedule:
         return min(max(wanted, self.fewest_epochs), self.most_epochs)
 
 
-SCHEDULES = {
-    "cnn": Schedule(2e-3, 32, 4500, 10, 60),
-    "att-blstm": Schedule(4e-3, 32, 4500, 10, 60),
+_SCHEDULES = {
+    "cnn": Schedule(2e-3, 32, 5000, 10, 50),
+    "att-blstm": Schedule(4e-3, 32, 4500, 8, 40),
     "deep-cnn": Schedule(1e-3, 32, 1000, 5, 20),
 }
-ENCODER_SCHEDULE = Schedule(5e-5, 16, 1000, 3, 15, max_grad_norm=1.0)
+_TAGGER_SCHEDULE = Schedule(8e-3, 16, 2000, 8, 50)
+_ENCODER_SCHEDULE = Schedule(5e-5, 16, 1000, 3, 15, max_grad_norm=1.0)
+
+
+def schedule_for(settings: Settings, task: str) -> Schedule:
+    if (name := model_name(settings, task)) not in _SCHEDULES:
+        return _ENCODER_SCHEDULE
+    return _TAGGER_SCHEDULE if task == "tags" else _SCHEDULES[name]
 
 
 def model_name(settings: Settings, task: str) -> str:

@@ -1,8 +1,8 @@
 """The choice of epoch on dev rows, and checkpoints that appear whole or not at all."""
 
 import json
+import math
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ from tqdm.auto import tqdm
 from transformers import TrainerCallback
 
 from ..errors import TextAugError
+from .classifier import Classifier
 from .configuration import FORMAT_VERSION
+from .examples import Examples
 from .folders import read_settings
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
@@ -21,19 +23,23 @@ _STATE_FILE, _BEST_FILE = "run.json", "best.safetensors"
 
 
 class Progress(TrainerCallback):
-    """Keeps the weights of the best epoch so far, in memory and in every checkpoint.
+    """Keeps the weights of the last epoch whose dev score is within one standard error of the best.
+
+    On a few dev rows, the very best score mostly marks a lucky epoch, and later ones are better trained.
 
     Trainer writes its checkpoints under `output / DRAFTS`, and they are moved up once they are complete.
     `run` names the data and settings, so that only the same run resumes from them.
     """
 
     def __init__(
-        self, model: Any, dev_score: Callable[[], float] | None, output: Path | None, run: str, show: bool
+        self, classifier: Classifier, dev: Examples | None, output: Path | None, run: str, show: bool
     ) -> None:
-        self.weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-        self.dev_score, self.output, self.run, self.show = dev_score, output, run, show
+        self.weights = {
+            name: weight for name, weight in classifier.model.named_parameters() if weight.requires_grad
+        }
+        self.classifier, self.dev, self.output, self.run, self.show = classifier, dev, output, run, show
         self.best: dict[str, Any] = {}
-        self.score, self.epoch = -1.0, 0
+        self.score, self.epoch = 0.0, 0
 
     def resume(self, overwrite: bool) -> str | None:
         """The checkpoint to go on from, if there is one."""
@@ -71,12 +77,15 @@ class Progress(TrainerCallback):
         if epoch * CHECKS // epochs == (epoch - 1) * CHECKS // epochs:
             return
         control.should_save = self.output is not None and epoch < epochs
-        if self.dev_score is None:
+        if self.dev is None:
             self.epoch = epoch
-        elif (score := self.dev_score()) >= self.score:
-            self.score, self.epoch = score, epoch
+            return
+        score = self.classifier.measure(self.dev).score
+        self.score = max(self.score, score)
+        self.bar.set_postfix_str(f"dev score {score:.3f}")
+        if score >= self.score - math.sqrt(self.score * (1 - self.score) / len(self.dev)):
+            self.epoch = epoch
             self.best = {name: weight.detach().to("cpu", copy=True) for name, weight in self.weights.items()}
-            self.bar.set_postfix_str(f"best dev score {score:.3f}")
 
     def on_save(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
         assert self.output is not None

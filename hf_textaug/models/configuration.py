@@ -72,6 +72,7 @@ class AttBlstmConfig(WordModelConfig):
 
     model_type = "textaug-att-blstm"
 
+    embedding_dropout: float = 0.4
     hidden_size: int = 128
     lexical_features: bool = False
 

@@ -9,7 +9,7 @@ from ..lexicon import Vectors
 from ..lexicon.checkpoint import Checkpoint
 from ..storage import digest
 
-BEHAVIOUR = 1  # raise it when the same settings train another model, so that stored runs are not reused
+BEHAVIOUR = 2  # raise it when the same settings train another model, so that stored runs are not reused
 PROTOCOLS = ("online", "paper")
 
 

@@ -60,14 +60,14 @@ class Batches:
 class BatchTrainer(Trainer):
     """Takes `Batches` as its training set."""
 
-    model: Any
+    train_dataset: Any
     optimizer: Any
 
     def get_train_dataloader(self) -> Any:
         return self.train_dataset
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
-        if not model.training or not self.model.training:  # dev rows were scored
+        if self.state.global_step % len(self.train_dataset) == 0:  # dev rows are scored only between epochs
             model.train()
         loss = model(**self._prepare_inputs(inputs)).loss
         self.accelerator.backward(loss)

@@ -20,7 +20,7 @@ from ..data.splits import split_dev
 from ..errors import TextAugError
 from ..lexicon.device import best_device, fast_dtype
 from ..storage import digest
-from .building import ENCODER_SCHEDULE, SCHEDULES, build, model_name
+from .building import build, model_name, schedule_for
 from .card import without_paths
 from .checkpoints import DRAFTS, Progress
 from .classifier import Classifier, without_progress_bars
@@ -66,7 +66,7 @@ def fit(
     progress: bool = False,
     alone: bool = False,
 ) -> Result:
-    """Train on `train`, keep the epoch that is best on `dev`, and score it on `dev` and `test`.
+    """Train on `train`, choose the epoch on `dev`, and score it on `dev` and `test`.
 
     Without `dev`, dev rows are cut from `train` before any augmentation. Under the "online" protocol every
     method gets the same number of steps. With `output`, checkpoints go there, the same call resumes from
@@ -102,21 +102,10 @@ def fit(
         steps = epoch = 0
     else:
         with _launcher_hidden(alone), without_progress_bars(), tempfile.TemporaryDirectory() as scratch:
-            run = digest(
-                settings.digest,
-                chosen.digest,
-                seed,
-                given.sentences,
-                given.targets,
-                _content(held_out.get("dev")),
-            )
-            arguments = _arguments(
-                classifier, settings, len(train), seed, output / DRAFTS if output else Path(scratch)
-            )
-            dev_score = (lambda: classifier.measure(held_out["dev"]).score) if "dev" in held_out else None
-            tracker = Progress(
-                classifier.model, dev_score, output, digest(run, arguments.world_size), progress
-            )
+            arguments = _arguments(classifier, settings, len(train), seed, (output or Path(scratch)) / DRAFTS)
+            data = _content(given), _content(held_out.get("dev"))
+            run = digest(settings.digest, chosen.digest, seed, data, arguments.world_size)
+            tracker = Progress(classifier, held_out.get("dev"), output, run, progress)
             batches = _batches(classifier, train, chosen, settings, arguments)
             steps, epoch = _train(classifier, batches, arguments, tracker, overwrite), tracker.epoch
 
@@ -178,7 +167,7 @@ def _with_copies(train: Dataset, method: Method, settings: Settings) -> Dataset:
 def _arguments(
     classifier: Classifier, settings: Settings, rows: int, seed: int, folder: Path
 ) -> TrainingArguments:
-    schedule, device = SCHEDULES.get(model_name(settings, classifier.task), ENCODER_SCHEDULE), best_device()
+    schedule, device = schedule_for(settings, classifier.task), best_device()
     batch_size = settings.batch_size or schedule.batch_size
     fastest = {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(fast_dtype(device), "fp32")
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION") if "LOCAL_RANK" in os.environ else None
