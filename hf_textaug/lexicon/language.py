@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import TextAugError
-from . import english
+from . import english, morphology
 from .frequency import WORD, frequencies
 from .resource import Stored
 from .store import Store
@@ -110,14 +110,14 @@ class Language:
         return (
             word in own
             and frequencies("en").get(word, 0) > 5 * own[word]
-            and not _dictionary_lemma(word, self.code)
+            and not morphology.lemma(word, self.code)
         )
 
     def _is_listed_name(self, word: str) -> bool:
-        return self.code != "de" and (_dictionary_lemma(word, self.code) or "").istitle()
+        return self.code != "de" and (morphology.lemma(word, self.code) or "").istitle()
 
     def lemmas(self, word: str) -> set[str]:
-        return {word, self._lemmas.get(word) or (_dictionary_lemma(word, self.code) or word).lower()}
+        return {word, self._lemmas.get(word) or (morphology.lemma(word, self.code) or word).lower()}
 
     def _find_traits(self, word: str) -> tuple[set[str], dict[tuple[int, str], int]]:
         lemmas = self.lemmas(word)
@@ -130,12 +130,12 @@ class Language:
 
     def is_no_substitute(self, word: str, other: str) -> bool:
         """`clashes`, or a word built on the same stem. To vectors and models, "friendship" is near "friend"."""
-        stem = _shared_start(word, other)
+        stem = morphology.shared_start(word, other)
         return (stem >= 4 and stem >= min(len(word), len(other)) - 1) or self.clashes(word, other)
 
     def _alike(self, word: str, other: str) -> bool:
         """For forms that no dictionary links: the same but for a short ending, a hyphen or accents."""
-        stem = _shared_start(word, other)
+        stem = morphology.shared_start(word, other)
         return (
             stem >= 3 and stem >= min(len(word), len(other)) - 1 and max(len(word), len(other)) - stem <= 4
         ) or (_letters(word) == _letters(other))
@@ -148,21 +148,26 @@ class Language:
         """Here, only the script: vectors of any language hold English words too."""
         return frozenset({_script(word)})
 
-    def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
-        """Those that end as `word` does; failing that, those that are inflected if it is."""
-        ending = self._ending(word)
-        if ending is None:
-            return candidates
+    def best_inflected(self, word: str, candidates: list[str], strict: bool) -> list[str]:
+        """Those that are declined like `word` and are in its form.
+
+        Unless `strict`, or where the dictionary is too thin to tell, the next best will do.
+        """
+        ending, paradigm = self._ending(word), morphology.paradigm(word, self.code)
         endings = [(candidate, self._ending(candidate)) for candidate in candidates]
-        return (
-            [candidate for candidate, other in endings if other is not None and other[-1:] == ending[-1:]]
-            or [candidate for candidate, other in endings if other and ending]
-            or [candidate for candidate, other in endings if other is None]
-        )
+        same = [
+            other
+            for other, own in endings
+            if own is not None and ending is not None and own[-1:] == ending[-1:]
+        ]
+        best = [other for other in same if morphology.akin(paradigm, morphology.paradigm(other, self.code))]
+        if best or (strict and morphology.is_well_known(self.code)):
+            return best
+        return same or [other for other, own in endings if None in (own, ending) or (own and ending)]
 
     def _ending(self, word: str) -> str | None:
-        lemma = self._lemmas.get(word) or _dictionary_lemma(word, self.code)
-        return lemma and word[_shared_start(word, lemma.lower()) :]
+        lemma = self._lemmas.get(word) or morphology.lemma(word, self.code)
+        return lemma and word[morphology.shared_start(word, lemma.lower()) :]
 
 
 class English(Language):
@@ -209,7 +214,7 @@ class English(Language):
         guess = english.guessed_tag(head)
         return frozenset({guess, "count", "mass"} if guess == "NN" else {guess})
 
-    def best_inflected(self, word: str, candidates: list[str]) -> list[str]:
+    def best_inflected(self, word: str, candidates: list[str], strict: bool) -> list[str]:
         """Words whose forms are known, where there are any: the others' were guessed from their endings."""
         known = [candidate for candidate in candidates if english.readings(candidate)]
         return known if known and english.readings(word) else candidates
@@ -228,11 +233,6 @@ def _script(word: str) -> str:
     return unicodedata.name(word[0], "").partition(" ")[0] if word else ""
 
 
-def _shared_start(word: str, other: str) -> int:
-    differences = (place for place, (a, b) in enumerate(zip(word, other, strict=False)) if a != b)
-    return next(differences, min(len(word), len(other)))
-
-
 def _letters(word: str) -> str:
     return word.replace("-", "").replace(" ", "").replace("ँ", "ं").replace("़", "")
 
@@ -249,17 +249,3 @@ def _american(word: str) -> str:
     ):
         word = word.replace(british, american)
     return _letters(word)
-
-
-@cache
-def _dictionary(code: str | None) -> Mapping[str, str]:
-    from simplemma.strategies import DefaultDictionaryFactory
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    code = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}.get(code or "", code)
-    return DefaultDictionaryFactory().get_dictionary(code) if code and code in SUPPORTED_LANGUAGES else {}
-
-
-def _dictionary_lemma(word: str, code: str | None) -> str | None:
-    dictionary = _dictionary(code)
-    return dictionary.get(word) or dictionary.get(word.title())

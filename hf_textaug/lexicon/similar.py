@@ -39,7 +39,9 @@ class VectorSubstitutes(Substitutes):
         found = self._fitting(words, known, k)
         return [
             known.best_inflected(
-                folded(word.text), [other for other, cosine in near.items() if cosine > least]
+                folded(word.text),
+                [other for other, cosine in near.items() if cosine > least],
+                strict=least > 0,
             )
             for word, near in zip(words, found, strict=True)
         ]

@@ -11,7 +11,7 @@ from .language import Language, Word, WordLists, folded, language
 from .memo import remembered
 from .resource import Resource
 
-BEHAVIOUR = 2  # goes up whenever the same settings would give other candidates, as when a list changes
+BEHAVIOUR = 3  # goes up whenever the same settings would give other candidates, as when a list changes
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,6 +40,7 @@ def candidates(words, **settings):
         ("sv", "bra dålig dåligt inte utmärkt", "utmärkt"),
         ("sv", "möjlig omöjlig möjligt tänkbar", "tänkbar"),
         ("sv", "bilar bil bilarna buss stockholm bussar", "bussar"),
+        ("sv", "bil hus köra bänk", "bänk"),  # "en bil", but "ett hus"
         ("hi", "अच्छा बुरा अच्छी नहीं good बढ़िया", "बढ़िया"),
         ("hi", "सफल असफल कामयाब", "कामयाब"),
         ("ml", "പൂച്ച പൂച്ചകൾ ഇല്ല നായ", "നായ"),
