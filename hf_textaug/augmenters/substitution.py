@@ -12,7 +12,9 @@ from ..engine.compiled import Array
 from ..engine.memo import Candidates, Question
 from ..errors import TextAugError
 from ..lexicon import Substitutes, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
-from .base import integer
+from ..lexicon.memo import Journal
+from ..storage import digest
+from .base import BEHAVIOUR_VERSION, integer
 from .words import TAGS, WordEditor
 
 
@@ -170,4 +172,6 @@ def _candidates(substitutes: Substitutes) -> Candidates:
     def work(questions: list[Question]) -> Sequence[Sequence[str]]:
         return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in questions])
 
-    return Candidates(work)
+    journal = Journal(digest(BEHAVIOUR_VERSION, substitutes.digest))
+    # WordNet is quick to ask and has nothing for most words, so asking only about drawn ones would take many rounds.
+    return Candidates(work, journal, eager=isinstance(substitutes, WordNetSubstitutes))

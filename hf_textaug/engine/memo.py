@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
 
@@ -14,68 +16,100 @@ from .tokens import Tokens
 
 Question = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
 _OPENING = f.INITIAL | f.CAPITAL
+Record = tuple[bytes, ...]
+_COUNT_BITS = 20
+_COUNT = (1 << _COUNT_BITS) - 1
 
 
-class WordMemo:
-    """Remembers a number that `work` gives for each word."""
+class Journal(Protocol):
+    """Where processes leave what they have worked out."""
 
-    def __init__(self, work: Callable[[list[Question]], Array]) -> None:
-        self._work, self._table, self._lock = work, HashTable(), threading.RLock()
+    def news(self) -> list[Record]: ...
+    def append(self, record: Record) -> None: ...
 
-    def known(self, tokens: Tokens, wanted: Array, tags: Array) -> tuple[Array, Array]:
+
+class _Memo:
+    """A number for each word that has been met."""
+
+    def __init__(self) -> None:
+        self._table, self._lock = HashTable(), threading.Lock()
+
+    def _known(self, tokens: Tokens, wanted: Array, tags: Array) -> tuple[Array, Array]:
         """The key of each wanted token, and its number: `MISSING` if it is not yet known, 0 if not wanted."""
-        with self._lock:
-            slots = self._table.slots
-            return _look_up(slots, tokens.batch.data, tokens.start, tokens.end, tokens.flags, wanted, tags)
+        data = tokens.batch.data
+        return _look_up(self._table.slots, data, tokens.start, tokens.end, tokens.flags, wanted, tags)
 
-    def learn(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> None:
+    @staticmethod
+    def _questions(tokens: Tokens, new: Array, keys: Array, tags: Array) -> tuple[Array, list[Question]]:
         distinct, first = np.unique(keys[new], return_index=True)
         new = new[first]
         opening = tokens.flags[new] & _OPENING == _OPENING
-        with self._lock:
-            numbers = self._work(
-                list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
-            )
-            self._table.add(distinct, numbers)
+        return distinct, list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
+
+
+class WordMemo(_Memo):
+    """Remembers the number that `work` gives for each word."""
+
+    def __init__(self, work: Callable[[list[Question]], Array]) -> None:
+        super().__init__()
+        self._work = work
 
     def all(self, tokens: Tokens, wanted: Array) -> Array:
         tags = np.zeros(len(wanted), np.uint8)
-        keys, numbers = self.known(tokens, wanted, tags)
-        if len(new := np.flatnonzero(numbers == MISSING)):
-            self.learn(tokens, new, keys, tags)
-            _, numbers = self.known(tokens, wanted, tags)
-        return numbers
+        with self._lock:
+            keys, numbers = self._known(tokens, wanted, tags)
+            if not len(new := np.flatnonzero(numbers == MISSING)):
+                return numbers
+            distinct, questions = self._questions(tokens, new, keys, tags)
+            self._table.add(distinct, self._work(questions))
+            return self._known(tokens, wanted, tags)[1]
 
 
-class Candidates:
-    """The texts that may stand in for each word. They are worked out only for words that are drawn."""
+class Candidates(_Memo):
+    """The texts that may stand in for each word. Unless `eager`, only words that are drawn are worked out.
 
-    def __init__(self, work: Callable[[list[Question]], Sequence[Sequence[str]]]) -> None:
-        self._work, self._memo = work, WordMemo(self._store)
-        self.texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
+    A word's number packs where its candidates begin in `_texts`, and how many they are.
+    """
 
-    def _store(self, questions: list[Question]) -> Array:
-        """Append each word's candidates to `texts`; its number packs where they begin and how many they are."""
-        lists = self._work(questions)
-        counts = np.array([len(candidates) for candidates in lists], np.int64)
-        old, new = self.texts, Strings.of(text for candidates in lists for text in candidates)
-        self.texts = Strings(
-            np.append(old.data, new.data), np.append(old.bounds, new.bounds[1:] + old.bounds[-1])
-        )
-        return (offsets(counts)[:-1] + len(old.bounds) - 1) << 20 | counts
+    def __init__(
+        self, work: Callable[[list[Question]], Sequence[Sequence[str]]], journal: Journal, eager: bool
+    ) -> None:
+        super().__init__()
+        self._work, self._journal, self._eager = work, journal, eager
+        self._texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
 
     def draw(
         self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float
     ) -> tuple[Array, Array, Strings, Array]:
-        """Pick words that have candidates. Returns them, their rows, `texts`, and the one that each drew."""
+        """Pick words that have candidates. Returns them, their rows, some texts, and the one that each drew."""
         while True:
-            keys, numbers = self._memo.known(tokens, eligible, tags)
+            with self._lock:
+                keys, numbers = self._known(tokens, eligible, tags)
             picks, rows, which, unknown = _draw(
                 tokens.first, eligible, keys, numbers, draws.keys, draws.copy, rate, tokens.word_counts
             )
             if not len(unknown):
-                return picks, rows, self.texts, which
-            self._memo.learn(tokens, unknown, keys, tags)
+                return picks, rows, self._texts, which
+            with self._lock:
+                if not (records := self._journal.news()):
+                    new = np.flatnonzero(numbers == MISSING) if self._eager else unknown
+                    records = [self._record(*self._questions(tokens, new, keys, tags))]
+                    self._journal.append(records[0])
+                self._absorb(records)
+
+    def _record(self, keys: Array, questions: list[Question]) -> Record:
+        lists = self._work(questions)
+        data, bounds = Strings.of(chain.from_iterable(lists))
+        counts = np.fromiter(map(len, lists), np.int64)
+        return tuple(array.tobytes() for array in (keys, counts, np.diff(bounds), data))
+
+    def _absorb(self, records: list[Record]) -> None:
+        *numbers, data = map(bytearray().join, zip(*records, strict=True))
+        keys, counts, lengths = (np.frombuffer(column, np.int64) for column in numbers)
+        old = self._texts
+        bounds = np.append(old.bounds, offsets(lengths)[1:] + old.bounds[-1])
+        self._texts = Strings(np.append(old.data, np.frombuffer(data, np.uint8)), bounds)
+        self._table.add(keys, (offsets(counts)[:-1] + len(old.bounds) - 1) << _COUNT_BITS | counts)
 
 
 @kernel
@@ -104,10 +138,10 @@ def _draw(
     state = np.empty(len(eligible), np.uint8)
     for t in range(len(state)):
         state[t] = eligible[t] * (
-            UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & 0xFFFFF else DUD
+            UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & _COUNT else DUD
         )
     picks, rows, unknown = pick(first, state, keys, copy, rate, totals, 1)
     which = np.empty(len(picks), np.int64)
     for i, t in enumerate(picks):
-        which[i] = (numbers[t] >> 20) + turn(keys[rows[i]], words[t], copy, numbers[t] & 0xFFFFF)
+        which[i] = (numbers[t] >> _COUNT_BITS) + turn(keys[rows[i]], words[t], copy, numbers[t] & _COUNT)
     return picks, rows, which, unknown

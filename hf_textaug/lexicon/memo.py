@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from ..storage import cache_dir
 
@@ -34,11 +35,40 @@ def remembered(
     return [known[codes[key]] for key in keys]
 
 
+class Journal:
+    """Records of a few byte strings, which any process may add to. A later one reads them all in one go."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._last, self._own = f"{name}.sqlite", 0, set[int]()
+
+    def news(self) -> list[tuple[bytes, ...]]:
+        """The records that others have added since the last call."""
+        query = "SELECT id, record, crc FROM journal WHERE id > ? ORDER BY id"
+        rows = _execute(cache_dir("neighbours") / self._name, query, self._last)
+        self._last = rows[-1][0] if rows else self._last
+        sound = (record for _, record, crc in rows if isinstance(record, bytes) and crc == zlib.crc32(record))
+        return [_unpacked(record) for record in sound if zlib.crc32(record) not in self._own]
+
+    def append(self, record: tuple[bytes, ...]) -> None:
+        packed = b"".join(len(part).to_bytes(8) + part for part in record)
+        self._own.add(crc := zlib.crc32(packed))
+        _execute(cache_dir("neighbours") / self._name, "INSERT INTO journal VALUES (NULL, ?, ?)", packed, crc)
+
+
+def _unpacked(packed: bytes) -> tuple[bytes, ...]:
+    parts, start = [], 0
+    while start < len(packed):
+        end = start + 8 + int.from_bytes(packed[start : start + 8])
+        parts.append(packed[start + 8 : end])
+        start = end
+    return tuple(parts)
+
+
 def _crc(code: str, words: str) -> int:
     return zlib.crc32(f"{code}{words}".encode())
 
 
-def _execute(path: Path, statement: str, argument: str) -> list[tuple[str, str, int]]:
+def _execute(path: Path, statement: str, *arguments: object) -> list[Any]:
     """Run one transaction. The cache only saves time, so no fault in it may stop the work."""
     try:
         # A connection lasts for one call, since it must not cross a fork.
@@ -46,7 +76,8 @@ def _execute(path: Path, statement: str, argument: str) -> list[tuple[str, str, 
             database.text_factory = lambda raw: raw.decode(errors="replace")
             database.execute("PRAGMA synchronous = OFF")
             database.execute("CREATE TABLE IF NOT EXISTS memo (key PRIMARY KEY, words, crc) WITHOUT ROWID")
-            return database.execute(statement, [argument]).fetchall()
+            database.execute("CREATE TABLE IF NOT EXISTS journal (id INTEGER PRIMARY KEY, record, crc)")
+            return database.execute(statement, arguments).fetchall()
     except sqlite3.DatabaseError as error:
         damaged = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
         if error.sqlite_errorcode & 0xFF in damaged:

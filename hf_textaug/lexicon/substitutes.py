@@ -8,7 +8,6 @@ from ..errors import TextAugError
 from ..storage import digest
 from .frequency import language_code
 from .language import Language, Word, WordLists, folded, language
-from .memo import remembered
 from .resource import Resource
 
 BEHAVIOUR = 3  # goes up whenever the same settings would give other candidates, as when a list changes
@@ -37,15 +36,10 @@ class Substitutes(ABC):
         return digest(type(self).__name__, BEHAVIOUR, settings)
 
     def __call__(self, words: Sequence[Word]) -> list[list[str]]:
-        keys = [f"{word.tag} {word.initial:d} {word.text}" for word in words]
-        keyed = dict(zip(keys, words, strict=True))
-        return remembered(self.digest, keys, lambda missing: self._find([keyed[key] for key in missing]))
-
-    def _find(self, words: list[Word]) -> list[list[str]]:
         known = self._language()
         free = [
             word
-            for word in words
+            for word in dict.fromkeys(words)
             if not known.is_fixed(folded(word.text)) and (self.raw or not known.is_name(word))
         ]
         found = dict(zip(free, self._candidates(free, known), strict=True)) if free else {}

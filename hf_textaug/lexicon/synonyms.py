@@ -140,12 +140,16 @@ def _table(substitutes: WordNetSubstitutes) -> dict[str, list[str]]:
         forms = english.known_forms()
         found = {
             form: others
-            for form, others in zip(forms, substitutes._find(list(map(Word, forms))), strict=True)
+            for form, others in zip(
+                forms, Substitutes.__call__(substitutes, list(map(Word, forms))), strict=True
+            )
             if others
         }
         cased = [Word(text, None, True) for form in found for text in (form.title(), form.upper())]
         found |= {
-            word.text: others for word, others in zip(cased, substitutes._find(cased), strict=True) if others
+            word.text: others
+            for word, others in zip(cased, Substitutes.__call__(substitutes, cased), strict=True)
+            if others
         }
         return {"words": found}, {}
 

@@ -82,8 +82,8 @@ def test_a_users_own_lists(cache, elsewhere):
 def test_real_vectors_give_no_opposites_in_any_batch():
     substitutes = VectorSubstitutes(vectors=Vectors.default("en"), lang="en")
     words = [Word(text) for text in ["good", "quickly", "identical", "winner", "increased", "men"]]
-    found = substitutes._find(words)
-    assert found == [substitutes._find([word])[0] for word in words]
+    found = substitutes(words)
+    assert found == [substitutes([word])[0] for word in words]
     assert "great" in found[0] and "rapidly" in found[1]
     banned = {"bad", "slowly", "different", "winners", "loser", "decreased", "women", "man"}
     assert not banned & {candidate for candidates in found for candidate in candidates}
