@@ -19,6 +19,13 @@ from hf_textaug.lexicon.neighbours import unit
 from hf_textaug.lexicon.treebank import read_treebank
 
 OPEN_CLASSES = "NOUN", "PROPN", "VERB", "ADJ", "ADV"
+CORPORA = [
+    "semeval2010_task8/TEST_FILE_FULL.TXT",
+    "sst2/stsa.binary.test",
+    "banking77/test.csv",
+    "trec6/TREC.test",
+    "kbp37/test.txt",
+]
 
 
 def english_vectors(sources: list[ta.Vectors]) -> None:
@@ -78,12 +85,24 @@ def taggers(data: Path) -> None:
         )
 
 
+def texts(file: Path) -> list[str]:
+    rows = ta.read(file).to_dict()
+    return rows.get("sentence") or rows["text"]
+
+
 def samples(data: Path) -> None:
     """Rows to be read and labelled. No setting was chosen on them."""
-    texts = ta.read(data / "semeval2010_task8/TRAIN_FILE.TXT").to_dict()["sentence"]
-    random.Random(0).shuffle(texts)
-    for aug, start in (ta.Synonyms(lang="en"), 7000), (ta.SimilarWords(lang="en"), 6000):
-        edited = list(zip(texts, aug(texts), strict=True))
+    for name in CORPORA:
+        rows = texts(data / name)
+        print(f"Synonyms edits {np.mean(np.not_equal(rows, ta.Synonyms(lang='en')(rows))):.0%} of {name}")
+    cases = [
+        (ta.Synonyms(lang="en"), CORPORA[0], 0),
+        (ta.SimilarWords(lang="en"), "semeval2010_task8/TRAIN_FILE.TXT", 6000),
+    ]
+    for aug, name, start in cases:
+        rows = texts(data / name)
+        random.Random(0).shuffle(rows)
+        edited = list(zip(rows, aug(rows), strict=True))
         print(f"{aug} edits {np.mean([old != new for old, new in edited]):.0%} of the rows")
         for old, new in [(old, new) for old, new in edited[start:] if old != new][:100]:
             print(f"- {old}\n+ {new}")

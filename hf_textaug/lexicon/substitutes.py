@@ -9,8 +9,9 @@ from ..storage import digest
 from .frequency import language_code
 from .language import Language, Word, WordLists, folded, language
 from .resource import Resource
+from .word_lists import lists_digest
 
-BEHAVIOUR = 3  # goes up whenever the same settings would give other candidates, as when a list changes
+BEHAVIOUR = 3  # goes up whenever the same settings and lists would give other candidates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class Substitutes(ABC):
     def digest(self) -> str:
         values = [getattr(self, field.name) for field in fields(self)]
         settings = [value.digest if isinstance(value, Resource) else value for value in values]
-        return digest(type(self).__name__, BEHAVIOUR, settings)
+        return digest(type(self).__name__, BEHAVIOUR, lists_digest(), settings)
 
     def __call__(self, words: Sequence[Word]) -> list[list[str]]:
         known = self._language()

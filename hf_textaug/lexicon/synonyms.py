@@ -19,7 +19,7 @@ MEANT = 0.65  # the least chance that the word is meant in a sense that the syno
 # And that the synonym is also read in that sense. A verb has to suit its objects as well.
 MEANT_AND_READ = {"NOUN": 0.45, "VERB": 0.55, "ADJ": 0.45, "ADV": 0.4}
 ONE_FORM = {"NOUN": 0.7, "VERB": 0.3, "ADJ": 1.0, "ADV": 1.0}  # about the share of a lemma's uses in one form
-SAME_PART = 0.8  # for a word with listed synonyms, the least chance that it is this part of speech
+SAME_PART = 0.5  # for a word with listed synonyms, the least chance that it is this part of speech
 RAREST, RAREST_FORM = 1.5e-6, 2e-7  # shares of running text, for a lemma and for its inflected form
 RARER_BY = 100  # how many times rarer than the word a synonym may be
 
@@ -73,6 +73,8 @@ class WordNetSubstitutes(Substitutes):
         if not readings:
             return []
         (tag, lemma), needs = next(iter(readings.items())), known.needs(word, self.sure_tags)
+        if lemma in usual_synonyms(universal(tag)) and not self.all_senses:
+            needs -= {tag, "count", "mass"}  # the list vouches for these, but not for other readings
         forms = (english.inflect(other, tag) or "" for other in self._lemmas(word, lemma, universal(tag)))
         return [
             form

@@ -6,12 +6,19 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from ..storage import digest
 from .frequency import language_code
 
 LISTS = Path(__file__).parent / "lists"
 SHORTEST_STEM = 3
 # Malayalam, Tamil, Kannada and Telugu join a negation to the word before it.
 NEGATING_ENDINGS = ("ല്ല", "ല്ലെന്ന്", "ല്ലാതെ", "ല്ലാത്ത", "രുത്", "ல்லை", "ಲ್ಲ", "లేదు", "కాదు")
+
+
+@cache
+def lists_digest() -> str:
+    """Changes with any list, so that candidates cached under an older one are not used."""
+    return digest([path.read_text(encoding="utf-8") for path in sorted(LISTS.glob("*.txt"))])
 
 
 @cache
@@ -70,7 +77,7 @@ def is_vulgar(word: str, lang: str) -> bool:
 def usual_synonyms(part: str) -> dict[str, list[str]]:
     """For common English lemmas of one part of speech, the synonyms that suit most of their uses."""
     entries = (entry.partition(">") for entry in _words("synonyms", part))
-    return {lemma: others.split(",") for lemma, _, others in entries}
+    return {lemma: others.split(",") if others else [] for lemma, _, others in entries}
 
 
 class Opposites:

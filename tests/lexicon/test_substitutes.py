@@ -95,7 +95,9 @@ def test_real_vectors_give_no_opposites_in_any_batch():
         (Word("cats"), ["felines"]),
         (Word("Films", initial=True), ["movies"]),
         (Word("bought"), ["purchased"]),
-        (Word("chosen", "VERB"), ["selected"]),
+        (Word("chosen", "VERB"), ["selected", "picked"]),
+        (Word("methods"), ["techniques"]),
+        (Word("illness"), ["sickness", "disease"]),
         (Word("biggest"), ["largest"]),
         (Word("has"), []),
         (Word("Films"), []),
@@ -105,6 +107,15 @@ def test_real_vectors_give_no_opposites_in_any_batch():
 )
 def test_synonyms_are_inflected_and_of_the_usual_sense(word, expected, nltk_data):
     assert WordNetSubstitutes()([word]) == [expected]
+
+
+def test_wordnet_allows_every_listed_synonym(nltk_data):
+    from hf_textaug.lexicon.word_lists import usual_synonyms
+
+    wordnet = WordNetSubstitutes().wordnet
+    for part in "NOUN", "VERB", "ADJ", "ADV":
+        pairs = [(lemma, other) for lemma, others in usual_synonyms(part).items() for other in others]
+        assert pairs and [pair for pair in pairs if not wordnet.are_close(*pair, part)] == []
 
 
 def test_a_tagged_companion_does_not_change_a_words_synonyms(nltk_data):
