@@ -2,17 +2,7 @@
 
 from typing import Any
 
-from ..augmenters import (
-    Augmenter,
-    Compose,
-    ContextCrop,
-    ContextInsert,
-    ContextSplice,
-    MentionReplace,
-    OneOf,
-    RandomDelete,
-    RandomSwap,
-)
+from ..augmenters import AEDA, Augmenter, Compose, ContextCrop, ContextInsert, ContextSplice, MentionReplace
 from ..layouts import Layout
 from ..layouts.sources import tables
 
@@ -37,10 +27,9 @@ def auto(data: Any, lang: str | None = None, seed: int = 0, **roles: Any) -> Aug
     """
     table = next(tables(data))
     layout = Layout.of(table, **roles)
-    gentle = OneOf([RandomSwap(lang=lang), RandomDelete(lang=lang)])
     steps: dict[str, list[Augmenter]] = {
         "relation": _relation(lang, labelled=layout.label is not None),
-        "tags": [MentionReplace(lang=lang, p=0.7), gentle],
-        "sentence": [gentle],
+        "tags": [MentionReplace(lang=lang, p=0.7), ContextSplice(lang=lang, p=0.5, same_label=False)],
+        "sentence": [AEDA(lang=lang)],
     }
     return Compose(steps[layout.task(table)], seed=seed).on(**roles).fit(data)

@@ -12,15 +12,15 @@ from ..data.auto import auto
 from ..errors import TextAugError, unknown
 from ..storage import digest
 from .examples import Examples
-from .perturbations import NAMES, Adversarial, Consistency, EmbeddingMethod
+from .perturbations import NAMES, Consistency, EmbeddingMethod
 
 __all__ = ["NAMES", "Method", "resolve"]
 
 # The embedding-level half of `auto` for each task. docs/results.md says how it was chosen.
 AUTO_EMBEDDING: dict[str, tuple[EmbeddingMethod, ...]] = {
     "relation": (Consistency(weight=0.5),),
-    "sentence": (Adversarial(),),
-    "tags": (Adversarial(),),
+    "sentence": (Consistency(weight=0.5),),
+    "tags": (Consistency(),),
 }
 
 
