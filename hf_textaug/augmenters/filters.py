@@ -11,7 +11,7 @@ import regex
 from ..engine import Batch, Draws
 from ..engine.compiled import Array
 from ..errors import TextAugError, unknown
-from ..layouts.markers import unfold_markers
+from ..layouts.markers import MARKER, unfold_markers
 from ..layouts.sources import tables
 from ..lexicon import Checkpoint, encode
 from ..lexicon.encoder import POOLINGS, classify
@@ -53,7 +53,7 @@ def semantic_deviation(
     if isinstance(originals, str) or len(originals) != len(variants):
         raise TextAugError("semantic_deviation takes two lists of texts, with one original for each variant.")
     pairs = np.array(
-        [[regex.sub("</?e[12]>", "", text or "") for text in side] for side in (originals, variants)], object
+        [[regex.sub(MARKER, "", text or "") for text in side] for side in (originals, variants)], object
     )
     changed = pairs[0] != pairs[1]
     cosines = np.ones(len(changed))

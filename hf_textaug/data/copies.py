@@ -19,7 +19,7 @@ from ..layouts.changes import EDITS
 from ..layouts.layout import Layout, class_names
 from ..layouts.nested import column, is_list
 from ..layouts.sources import tables
-from .labels import class_labels
+from .labels import class_labels, label_strings
 
 ADDED = pa.schema({"source_index": pa.int64(), "copy": pa.int64()})
 FRESH, UNCHANGED, DUPLICATE = range(3)
@@ -106,7 +106,7 @@ class Copier:
         )
         if balance or not endless:
             labels, keys = _labels_and_keys(augmenter, tables(data))
-            present = labels.unique().cast(pa.string()).drop_null().to_pylist()
+            present = label_strings(labels).unique().drop_null().to_pylist()
             for label in set(wanted or ()) - {*present, *map(str, range(len(names)))}:
                 raise unknown("label", label, names or sorted(present)[:50])
             if balance and len(keys):
@@ -126,7 +126,7 @@ class Copier:
             counts = np.full(len(table), self.copies)
         if self.only_labels is not None:
             counts = counts * np.asarray(
-                pc.is_in(table[layout.label].cast(pa.string()), pa.array(self.only_labels))
+                pc.is_in(label_strings(table[layout.label]), pa.array(self.only_labels))
             )
 
         bounds = offsets(counts + 1)

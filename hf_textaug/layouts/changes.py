@@ -5,8 +5,10 @@ from difflib import SequenceMatcher
 import pyarrow as pa
 import regex
 
+from .markers import MARKER
+
 EDITS = pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "old": pa.string(), "new": pa.string()}))
-_PIECES = regex.compile(r"</?e[12]>|\w+(?:['’-]\w+)*|(?!\s)\X")
+_PIECES = regex.compile(rf"{MARKER}|\w+(?:['’-]\w+)*|(?!\s)\X")
 
 
 def changes(before: str, after: str) -> list[dict[str, int | str]]:

@@ -9,6 +9,7 @@ from ..engine.strings import set_patch, splice
 from ..errors import RowError
 
 MARKERS = ("<e1>", "</e1>", "<e2>", "</e2>")  # in the order of their anchors
+MARKER = "</?e[12]>"  # a pattern for any of them
 _SPELLED, _SPELLED_BOUNDS = Strings.of(MARKERS)
 _ANCHORS = np.arange(E1_OPEN, E2_CLOSE + 1, dtype=np.uint8)
 _MISSPELLED = len(MARKERS)

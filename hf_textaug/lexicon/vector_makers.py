@@ -18,7 +18,7 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 # Languages that the multilingual encoder was trained on, that have a frequency list and that use spaces.
 MULTILINGUAL = """ar bg ca cs da de el es fa fi fr he hi hr hu id it ko lt lv mk ms nb nl no pl pt ro
     ru sk sl sv tr uk ur vi"""
-TOKEN = regex.compile(r"</?e[12]>|([\w\u200c\u200d]+(?:['’-]\w+)*)")
+TOKEN = regex.compile(rf"{MARKER}|([\w\u200c\u200d]+(?:['’-]\w+)*)")
 
 
 def input_table(checkpoint: Checkpoint) -> Table:

@@ -129,8 +129,10 @@ def test_mean_ratings_are_not_balanced(corpora):
 
 def test_what_can_be_classes():
     assert class_labels(pa.array([1.5, 1.0, 1.5])) == [1.0, 1.5]
+    assert class_labels(pa.array(["1", '"other"'], pa.json_())) == ["1", "other"]
     for labels, message in [
-        (["Pos", "pos "], "case or spaces"),
+        (["Pos", "pos "], "case, spaces"),
+        (["1", "1.0"], "zeros"),
         (["a", None], "Row 1"),
         (["1", "2.667"], "Bin"),
     ]:
