@@ -45,7 +45,7 @@ def class_labels(values: pa.ChunkedArray | pa.Array) -> list[Any]:
     for alike in spellings.values():
         if len(alike) > 1:
             raise TextAugError(
-                f"The labels {' and '.join(map(repr, alike))} differ only in case, spaces or decimal zeros. Spell them the same "
-                "if they are one class, or rename one if they are not."
+                f"The labels {' and '.join(map(repr, alike))} differ only in case, spaces or decimal zeros. "
+                "Spell them the same if they are one class, or rename one if they are not."
             )
     return labels

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from ..errors import MissingResource, TextAugError
+from ..layouts.markers import MARKER
 from .checkpoint import Checkpoint
 from .encoder import encode
 from .vector_files import Table, from_gensim
