@@ -8,6 +8,7 @@ from typing import Any
 from datasets import Dataset
 
 from ..data.files import check_output, read
+from ..data.files.lineage import COLUMNS
 from ..data.splits import as_table, shared_rows, split_dev
 from ..errors import TextAugError, unknown
 from ..models import Settings
@@ -46,6 +47,10 @@ def rows_of(data: Any, split: str, settings: Settings) -> Dataset:
     rows = Examples.of(data, **settings.roles)
     if not len(rows):
         raise TextAugError(f"There are no {split} rows.")
+    if split == "train" and set(COLUMNS) <= set(data.column_names) and any(rows.table["copy"].to_pylist()):
+        raise TextAugError(
+            "These rows already hold copies, so none would be a baseline. Give the original rows."
+        )
     _ = rows.sentences, rows.classes() if split == "train" else rows.targets
     return data
 
@@ -90,6 +95,13 @@ def _examples(method: Method, runner: Runner) -> list[list[str]]:
     return sorted(edited, key=lambda pair: len(pair[0]) > _EXAMPLE_LENGTH)[:_EXAMPLES]
 
 
+def _holds_study(folder: Path) -> bool:
+    try:
+        return bool(Study.load(folder))
+    except TextAugError:
+        return False
+
+
 def study(
     train: Any,
     test: Any = None,
@@ -127,7 +139,7 @@ def study(
     folder = cache_dir("runs") if output is None else Path(output, "runs")
     for name in FILES if output is not None else ():
         inputs = [data for data in (train, dev, test) if isinstance(data, str | Path)]
-        check_output(folder.parent / name, overwrite=overwrite or folder.is_dir(), inputs=inputs)
+        check_output(folder.parent / name, overwrite=overwrite or _holds_study(folder.parent), inputs=inputs)
 
     if isinstance(train, Mapping) and test is None and "test" in train:
         test = train
@@ -158,6 +170,9 @@ def study(
         shared_rows=shared_rows(train, test, **settings.roles),
         code={name: method.python() for name, method in resolved.items()},
         examples=examples,
+        shared_dev_rows=sorted(
+            {row for part in (train, test) if dev for row in shared_rows(part, dev, **settings.roles)}
+        ),
     )
     if output is not None and is_main_process():
         found.save(output)

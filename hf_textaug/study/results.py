@@ -1,7 +1,7 @@
 """What a study found."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -42,6 +42,7 @@ class Study:
     shared_rows: list[int]  # test rows whose text is also among the training rows
     code: dict[str, str]  # the Python that applies each method
     examples: dict[str, list[list[str]]]  # for each method, some texts with a variant of each
+    shared_dev_rows: list[int] = field(default_factory=list)  # given dev rows that training or test has too
 
     @cached_property
     def methods(self) -> list[str]:
@@ -129,6 +130,8 @@ class Study:
             lines.append(
                 f"{len(self.shared_rows):,} test row(s) also occur in training, which flatters all scores."
             )
+        if self.shared_dev_rows:
+            lines.append(f"{len(self.shared_dev_rows):,} dev row(s) also occur in training or test.")
         return "\n".join(lines)
 
     def save(self, folder: str | Path) -> None:
@@ -136,15 +139,15 @@ class Study:
         from .report import page
 
         table, stored, report = (Path(folder, name) for name in FILES)
+        saved = json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
+        for path, text in ((stored, saved), (report, page(self))):  # study.json marks the folder as ours
+            with whole(path) as draft:
+                draft.write_text(text, encoding="utf-8")
         write(
             pa.table({name: [getattr(run, name) for run in self.runs] for name in _COLUMNS}),
             table,
             overwrite=True,
         )
-        saved = json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
-        for path, text in ((stored, saved), (report, page(self))):
-            with whole(path) as draft:
-                draft.write_text(text, encoding="utf-8")
 
     @classmethod
     def load(cls, folder: str | Path) -> "Study":

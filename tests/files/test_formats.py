@@ -197,6 +197,14 @@ def test_folders(tmp_path):
     assert (len(read(tmp_path / "parts")), len(read(tmp_path / "parts", split="validation"))) == (4, 2)
 
 
+@pytest.mark.parametrize("names", [("bus.txt", "train.txt"), ("train.csv", "train_old.csv")])
+def test_a_folder_whose_split_is_unclear_is_refused(tmp_path, names):
+    for name in names:
+        saved(tmp_path, name, "text\nhello there\n")
+    with pytest.raises(TextAugError, match=", ".join(names)):
+        rows_of(tmp_path)
+
+
 def test_a_hub_name_goes_to_datasets(monkeypatch):
     import datasets
 

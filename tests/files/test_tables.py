@@ -1,6 +1,7 @@
 """CSV, TSV and xlsx as people save them."""
 
 import gzip
+import re
 import zipfile
 
 import openpyxl
@@ -119,12 +120,33 @@ def test_columns_of_a_file_without_a_header(parse):
         ('text,label\n"a, b",pos\n"open,neg\nfine,pos\n', "line 3: .*--no-quoting"),
         ("text,Text\na,b\n", "two columns are called 'text'"),
         ("\n\n", "holds no rows"),
+        ("a fine film,pos\ntext,label\na dull film,neg\n", "the rows above it like data"),
+        ("text\nVäxjö\n".encode() + b"it\x92s\n", "the byte 0x92 in .*it.s.* --encoding"),
         ("text,label\na,b\n".encode("utf-16-le"), "--encoding"),
     ],
 )
 def test_what_is_unclear_is_refused_with_the_way_out(parse, content, message):
     with pytest.raises(TextAugError, match=message):
         parse(content)
+
+
+@pytest.mark.parametrize("header", [None, True])
+def test_rows_above_one_that_resembles_a_header_are_kept(parse, header):
+    rows = ["book me a table,order"] * 5
+    content = "\n".join(["utterance,intent", *rows, "why so late,question", *rows])
+    assert [row["intent"] for row in parse(content, header=header)] == ["order"] * 5 + ["question"] + [
+        "order"
+    ] * 5
+    assert len(parse("A fine film.\nquestion\na dull film\n")) == 3
+
+
+def test_floats_and_empty_results_in_a_workbook(tmp_path):
+    write(pa.table({"text": ["a", "b"], "x": [1.0, 2.5], "note": ["EMPTY", "c"]}), tmp_path / "a.xlsx")
+    formula = b'<c r="C2" t="str"><f>IF(1,"")</f><v/></c>'
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'<c r="C2".*?</c>', formula, old.read(name)))
+    assert rows_of(tmp_path / "b.xlsx")[0] == {"text": "a", "x": 1.0, "note": ""}
 
 
 def test_options_settle_it(parse):

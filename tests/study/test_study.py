@@ -56,12 +56,13 @@ def test_runs_are_reused_until_something_that_decides_them_changes(quick, tmp_pa
 
 def test_fractions_are_nested_and_count_the_dev_rows(quick, tmp_path, trainings):
     data = DatasetDict(train=toy_tasks.relations(80), test=toy_tasks.relations(20, 1))
-    dev = toy_tasks.relations(40, 2)
+    dev = toy_tasks.relations(39, 2).add_item(data["test"][0])
     found = ta.study(data, dev=dev, methods=[], fractions=[1, 0.5], seeds=1, output=tmp_path, **quick)
     half, whole = trainings
     assert set(half["train"]["sentence"]) < set(whole["train"]["sentence"])
     assert [run.rows for run in found.runs] == [pytest.approx(60, abs=2), 120]
     assert (found.test_rows, found.metric) == (20, "semeval_f1")
+    assert 39 in found.shared_dev_rows and "dev row(s) also occur" in str(found)
 
 
 def test_tags_with_test_rows_held_back_and_the_papers_protocol(quick, tmp_path, trainings):
@@ -93,8 +94,14 @@ def test_a_bad_setting_is_refused_before_any_training(given, message, trainings)
     assert not trainings
 
 
+def test_rows_that_hold_copies_are_refused():
+    with pytest.raises(ta.TextAugError, match="already hold copies"):
+        ta.study(ta.augment(TRAIN, ta.AEDA()), TEST)
+
+
 def test_files_that_no_study_wrote_are_kept(tmp_path, capsys):
     ta.write(TRAIN, tmp_path / "results.csv")
+    (tmp_path / "runs").mkdir()  # TensorBoard's name for its folder too
     with pytest.raises(ta.TextAugError, match="--overwrite"):
         ta.study(TRAIN, TEST, output=tmp_path)
     assert main(["study", str(tmp_path / "results.csv"), "-o", str(tmp_path), "--overwrite"]) == 1

@@ -43,7 +43,17 @@ def files_in(folder: Path, split: str | None) -> list[Path]:
     if found := sorted({name for name in splits_of.values() if name}):
         if (wanted := _split_of(wanted) or wanted) not in found:
             raise unknown("split", wanted, found)
-        files = [path for path in files if splits_of[path] == wanted]
+        chosen = [path for path in files if splits_of[path] == wanted]
+        # Parts differ in their numbers alone. And a lone train.txt beside bus.txt may be a class.
+        stems = {re.sub(r"\d+", "", str(path.parent / plain_name(path).stem)) for path in chosen}
+        alike = [path for path in files if len(found) == 1 and path.suffix == chosen[0].suffix == ".txt"]
+        if len(stems) > 1 or len(alike) > len(chosen):
+            names = ", ".join(path.name for path in max(chosen, alike, key=len)[:5])
+            raise TextAugError(
+                f"Cannot tell which files of {folder} are the split {wanted!r} ({names}). Name one file, or, if "
+                "each is a class, rename the one that is called like a split."
+            )
+        files = chosen
     if not files:
         raise TextAugError(f"The folder {folder} holds no files to read.")
     if len({plain_name(path).suffix.lower() for path in files}) > 1:

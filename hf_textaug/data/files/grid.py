@@ -92,7 +92,7 @@ class Header:
         if not numbered:
             raise source.error("the file holds no rows.")
         sample = [row for _, row in numbered]
-        top = _first_after_titles(sample)
+        top = _first_after_titles(source, numbered)
         first, rest = sample[top], [row for row in sample[top + 1 :] if row != sample[top]]
         found = _is_header(first, rest) if source.header is None else source.header
         if found is None:
@@ -146,11 +146,23 @@ class Header:
             yield pa.table({name: values.from_cells(table[name], kind) for name, kind in types.items()})
 
 
-def _first_after_titles(rows: list[Row]) -> int:
-    """Titles and notes above a header fill fewer cells than it does."""
-    for i, row in enumerate(rows[:_MAX_TITLES]):
-        if filled(row) > 1 and names_columns(row) and all(filled(above) <= 2 for above in rows[:i]):
+def _first_after_titles(source: Source, numbered: list[tuple[int, Row]]) -> int:
+    """Titles fill one cell, or an empty row parts them from a header. A row that could be data is never one."""
+    rows = [row for _, row in numbered[:_MAX_TITLES]]
+    first_wide = next((i for i, row in enumerate(rows) if filled(row) > 1), None)
+    for i, row in enumerate(rows):
+        names = {column_name(cell) for cell in row if cell.strip()}
+        apart = i == 0 or numbered[i][0] > numbered[i - 1][0] + 1
+        if len(names) == 1 and names <= set(TEXTS) and apart and (first_wide is None or i < first_wide):
             return i
-    wide = (i for i, row in enumerate(rows[:_MAX_TITLES]) if filled(row) > 1)
-    alone = (i for i, row in enumerate(rows[:_MAX_TITLES]) if column_name("".join(row)) in TEXTS)
-    return next(alone, next(wide, 0))
+        if len(names & set(KNOWN)) > 1 and names & set(TEXTS):
+            if apart or all(filled(above) < filled(row) for above in rows[:i]):
+                return i
+            if source.header is None:
+                raise source.error(
+                    f"{row!r:.200} looks like a header, and the rows above it like data. Move it to the top, or "
+                    "leave an empty row above it; if it is data, pass --header or --no-header."
+                )
+        if i == first_wide and names_columns(row):
+            break
+    return first_wide or 0

@@ -81,6 +81,12 @@ def _file_tables(source: Source, format: str | None, label: str | None) -> Itera
         raise source.error(
             "a text holds half of a \\u surrogate pair, which is no character. Remove it."
         ) from None
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 40, 0) : error.end + 20].decode(error.encoding, "replace")
+        raise source.error(
+            f"the byte 0x{error.object[error.start]:02x} in {near!r} is not {error.encoding}. Mend that line, or "
+            "name the file's encoding with --encoding (encoding=)."
+        ) from None
     except UnicodeError as error:
         raise source.error(f"{error}. Name the file's encoding with --encoding (encoding=).") from None
     except (*_DAMAGED, OSError) as error:

@@ -86,7 +86,9 @@ class Source:
 
         with self.bytes() as stream:
             sample = stream.read(4 * BLOCK) + stream.readline(BLOCK)
-        return guess_bytes(sample + b" " * (len(sample) % 2))[1]  # an even length, for UTF-16's sake
+        encoding = guess_bytes(sample + b" " * (len(sample) % 2))[1]  # an even length, for UTF-16's sake
+        # UTF-8 with a bad byte must fail at that byte, and not turn into mojibake throughout.
+        return "utf-8" if "1252" in encoding and not sample.decode("utf-8", "ignore").isascii() else encoding
 
     def text(self, newline: str | None = None) -> TextIO:
         stream = io.TextIOWrapper(self.bytes(), self.encoding or self._encoding, newline=newline)

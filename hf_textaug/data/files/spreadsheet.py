@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import IO, Any
 
 import pyarrow as pa
@@ -28,13 +28,29 @@ def _text(value: Any) -> str:
     return "" if value is None else values.dumps(value) if isinstance(value, bool) else str(value)
 
 
-def _rows(results: Any, formulas: Any) -> Iterator[Row]:
+def _values(results: Any, formulas: Any) -> Iterator[list[Any]]:
     """A formula counts as its result. One that was never calculated is text that began with `=`."""
     for sheet in (results, formulas):
         sheet.reset_dimensions()  # the declared size is often wrong
-    for row, written in zip(results.values, formulas.values, strict=True):
-        cells = [_text(b if a in (None, "#NAME?") else a) for a, b in zip(row, written, strict=True)]
-        yield cells + [""] * (2 - len(cells))  # a sheet does not store the empty cells that end a row
+    for row, written in zip(results.rows, formulas.values, strict=True):
+        yield [
+            formula if cell.value in (None, "#NAME?") and cell.data_type != "str" else cell.value
+            for cell, formula in zip(row, written, strict=True)
+        ]
+
+
+def _texts(rows: Iterable[list[Any]], width: int = 0) -> Iterator[Row]:
+    """A sheet does not store the empty cells that end a row."""
+    return ([*map(_text, row), *[""] * (width - len(row))] for row in rows)
+
+
+def _with_floats(rows: list[list[Any]]) -> list[list[Any]]:
+    """Excel has one kind of number, so in a column of numbers a 1 beside 2.5 is a float too."""
+    kinds = [set(map(type, column)) - {type(None)} for column in zip_longest(*rows)]
+    return [
+        [float(v) if v is not None and kinds[i] == {int, float} else v for i, v in enumerate(row)]
+        for row in rows
+    ]
 
 
 def _sheet_name(source: Source, book: Any) -> str:
@@ -42,7 +58,7 @@ def _sheet_name(source: Source, book: Any) -> str:
         if source.sheet not in book.sheetnames:
             raise unknown("sheet", source.sheet, book.sheetnames)
         return source.sheet
-    tops = {sheet.title: list(islice(_rows(sheet, sheet), 20)) for sheet in book.worksheets}
+    tops = {sheet.title: list(islice(_texts(_values(sheet, sheet)), 20)) for sheet in book.worksheets}
     used = [name for name, rows in tops.items() if any(map(filled, rows))] or list(tops)[:1]
     for names in (
         [name for name in used if name.lower() == (source.split or "train")],
@@ -60,12 +76,10 @@ def read(source: Source) -> Iterator[pa.Table]:
     with source.seekable() as stream:
         books = [load_workbook(stream, read_only=True, data_only=only) for only in (True, False)]
         name = _sheet_name(source, books[0])
-        rows = list(_rows(books[0][name], books[1][name]))
+        rows = list(_values(books[0][name], books[1][name]))
     width = max(map(len, rows), default=0)
-    header = Header.of(source, (row + [""] * (width - len(row)) for row in rows))
-    body = (
-        (n, row + [""] * (width - len(row))) for n, row in enumerate(rows[header.skip :], header.skip + 1)
-    )
+    header = Header.of(source, _texts(rows, width))
+    body = enumerate(_texts(_with_floats(rows[header.skip :]), width), header.skip + 1)
     texts = [header.table(source, batch) for batch in batches(body)] or [header.table(source, [])]
     return header.typed(lambda: iter(texts))
 
