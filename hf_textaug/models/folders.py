@@ -15,6 +15,8 @@ from .configuration import FORMAT_VERSION
 _DATA_FILES = [*MODEL_FILES.split(), "classifier.json", "svm.json", "model-*/*"]
 _CODE_FILES = ["configuration.py", "layers.py", "modeling.py", "entity_marker.py"]
 _OUR_FILES = [*_DATA_FILES, *_CODE_FILES, "README.md", "*.jinja", "model-*", "checkpoint-*", ".partial-*"]
+_SETTINGS_FILES = ("*config.json", "*.index.json", "special_tokens_map.json")
+_PATH_SETTINGS = ("transformers_weights", "weight_map", "vocab", "merges", "init_inputs")
 _PLAIN_ATTENTION = (None, "eager", "sdpa")
 
 
@@ -62,40 +64,24 @@ def _entries(settings: Any) -> Iterator[tuple[str, Any]]:
             yield from _entries(value)
 
 
+def _named_files(name: str, value: Any) -> list[str]:
+    if not name.endswith(("_file", "_files")) and name not in _PATH_SETTINGS:
+        return []
+    values = list(value.values()) if isinstance(value, dict) else value
+    return [path for path in (values if isinstance(values, list) else [values]) if isinstance(path, str)]
+
+
 def check_self_contained(folder: Path) -> None:
     """Refuse settings that would make transformers read outside the folder, or fetch a kernel's code."""
     if (folder / "adapter_config.json").exists():
-        raise TextAugError(
-            f"{folder} holds an adapter, which names a model elsewhere. Merge it, and save that."
-        )
-    for file in [
-        *folder.glob("*config.json"),
-        *folder.glob("*.index.json"),
-        *folder.glob("special_tokens_map.json"),
-    ]:
+        raise TextAugError(f"{folder} holds an adapter, which names a model elsewhere. Merge it first.")
+    for file in (file for pattern in _SETTINGS_FILES for file in folder.glob(pattern)):
         for name, value in _entries(_read_json(file)):
             if name.endswith("_implementation") and value not in _PLAIN_ATTENTION:
                 raise TextAugError(f"{file} asks for the kernel {value!r}, which is code. Remove {name!r}.")
-            if name.endswith(("_file", "_files")) or name in (
-                "transformers_weights",
-                "weight_map",
-                "vocab",
-                "merges",
-                "init_inputs",
-            ):
-                paths = (
-                    value.values()
-                    if isinstance(value, dict)
-                    else value
-                    if isinstance(value, list)
-                    else [value]
-                )
-                for path in paths:
-                    # A tokenizer would look for a relative name in the working directory.
-                    if isinstance(path, str) and not inside(folder, path).is_file():
-                        raise TextAugError(
-                            f"{file} names {path!r}, which is not in its folder. Remove {name!r}."
-                        )
+            for path in _named_files(name, value):
+                if not inside(folder, path).is_file():  # a tokenizer would look in the working directory
+                    raise TextAugError(f"{file} names {path!r}, which is not in its folder. Remove {name!r}.")
 
 
 def check_replaceable(folder: Path) -> None:

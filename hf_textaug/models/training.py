@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
+from accelerate.utils import patch_environment
 from datasets import Dataset
 from transformers import PrinterCallback, TrainingArguments, set_seed
 
@@ -147,8 +148,12 @@ def _check_output(output: Path, overwrite: bool) -> None:
 def _launcher_hidden(alone: bool) -> Iterator[None]:
     """Without the launcher's variables, accelerate takes this process for the only one."""
     hidden = {name: os.environ.pop(name) for name in _LAUNCHER_VARIABLES if alone and name in os.environ}
+    own_gpu = "LOCAL_RANK" in hidden and torch.cuda.is_available()
     try:
-        yield
+        with patch_environment(
+            **{"ACCELERATE_TORCH_DEVICE": f"cuda:{hidden['LOCAL_RANK']}"} if own_gpu else {}
+        ):
+            yield
     finally:
         os.environ.update(hidden)
 
@@ -158,7 +163,8 @@ def _with_copies(train: Dataset, method: Method, settings: Settings) -> Dataset:
     if not method:
         return train
     bookkeeping = [name for name in ("source_index", "copy") if name in train.column_names]
-    augmenter = Compose([]).on(**settings.roles) if method.text is None else method.text
+    # A pool that was fitted before may hold dev rows.
+    augmenter = Compose([]).on(**settings.roles) if method.text is None else method.text.fitted(train)
     return augment(
         train.remove_columns(bookkeeping), augmenter, copies=settings.copies, only_labels=settings.only_labels
     )
@@ -202,6 +208,9 @@ def _arguments(
         ddp_find_unused_parameters=False,
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)  # several GPUs are used through a launcher, not DataParallel
+    if device.type == "cuda":  # on its own, every process would take the first GPU
+        vars(arguments)["_setup_devices"] = PartialState().device
+        torch.cuda.set_device(PartialState().device.index or 0)
     return arguments
 
 

@@ -1,0 +1,148 @@
+"""Time training steps and CLS features on one core, each beside a plain loop.
+
+python benchmarks/training.py DATA --vectors en_core_web_lg
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+import torch
+from datasets import Dataset
+from torch.optim.optimizer import register_optimizer_step_post_hook
+from transformers import AutoModel, AutoTokenizer, PrinterCallback, Trainer, TrainingArguments
+
+import hf_textaug as ta
+from hf_textaug.models import ClsSvmClassifier, Settings, build, fit
+from hf_textaug.models.svm import DEFAULT_ENCODER
+
+BATCH, EPOCHS = 32, 5
+
+
+def step_time(train: Callable[[], Any]) -> float:
+    """Milliseconds a step in the median epoch but the first, which fills caches. Augmenting is included."""
+    ends = []
+    with register_optimizer_step_post_hook(lambda *unused: ends.append(time.process_time())):
+        train()
+    steps = len(ends) // EPOCHS
+    return 1000 * median(np.diff(ends[steps - 1 :: steps])) / steps
+
+
+def plain_loop(data: Dataset, settings: Settings, bf16: bool) -> None:
+    """Rows tokenised beforehand and padded to the longest, as in the papers' public implementations."""
+    built = build(data, settings)
+    rows = built.collator(data.to_list())
+    optimizer = torch.optim.AdamW(
+        [weights for weights in built.model.train().parameters() if weights.requires_grad]
+    )
+    for _ in range(EPOCHS):
+        for chosen in torch.randperm(len(data)).split(BATCH)[:6]:  # its steps are all alike
+            with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+                loss = built.model(**{name: values[chosen] for name, values in rows.items()}).loss
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+
+
+def stock_trainer(data: Dataset, settings: Settings, augmenter: Any = None) -> None:
+    built = build(data, settings)
+    rows = data.map(built.collator.encode, batched=True) if augmenter is None else ta.online(data, augmenter)
+    with tempfile.TemporaryDirectory() as folder:
+        quiet: dict[str, Any] = {"save_strategy": "no", "logging_strategy": "no", "disable_tqdm": True}
+        arguments = TrainingArguments(
+            folder,
+            num_train_epochs=EPOCHS,
+            per_device_train_batch_size=BATCH,
+            use_cpu=True,
+            bf16=True,
+            **quiet,
+        )
+        trainer = Trainer(built.model, arguments, train_dataset=rows, data_collator=built.collator)
+        trainer.remove_callback(PrinterCallback)
+        trainer.train()
+
+
+def show(name: str, milliseconds: float, note: str = "") -> float:
+    print(f"{name:46}{milliseconds:7.2f} ms  {note}", flush=True)
+    return milliseconds
+
+
+def time_model(data: Dataset, settings: Settings) -> None:
+    name = settings.model
+    plain = show(f"{name}: plain loop, fp32", step_time(lambda: plain_loop(data, settings, False)))
+    plain16 = show(f"{name}: plain loop, bf16", step_time(lambda: plain_loop(data, settings, True)))
+    for how, train in (
+        ("stock Trainer", stock_trainer),
+        ("fit", lambda rows, given: fit(rows, settings=given)),
+    ):
+        taken = step_time(lambda train=train: train(data, settings))
+        show(f"{name}: {how}", taken, f"{plain / taken:.1f}x fp32, {plain16 / taken:.1f}x bf16")
+
+
+def time_methods(data: Dataset, settings: Settings) -> None:
+    def compare(how: str, train: Callable[[Any], Any], methods: dict[str, Any]) -> None:
+        base = show(f"{how}: no augmentation", min(step_time(lambda: train(None)) for _ in range(2)))
+        for name, method in methods.items():
+            taken = min(step_time(lambda method=method: train(method)) for _ in range(2))
+            show(f"{how}: {name}", taken, f"{taken / base - 1:+.0%}")
+
+    text = {
+        "random-swap": ta.RandomSwap(),
+        "edda": ta.EDDA(lang="en", vectors=settings.vectors),
+        "auto, text only": ta.auto(data, lang="en"),
+    }
+    layer = {
+        name: name for name in ("random-noise", "gaussian-noise", "interpolation", "mixup", "adversarial")
+    }
+    compare("fit", lambda method: fit(data, method=method, settings=settings), text | layer)
+    compare("online, stock Trainer", lambda method: stock_trainer(data, settings, method), text)
+
+
+def time_features(texts: list[str], encoder: str) -> None:
+    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
+    svm = ClsSvmClassifier(encoder, layer=6, cache=False)
+
+    @torch.no_grad()
+    def plain_batch(batch: list[str]) -> np.ndarray:
+        inputs = tokenizer(batch, padding=True, truncation=True, return_tensors="pt")
+        return model(**inputs, output_hidden_states=True).hidden_states[6][:, 0].numpy()
+
+    plain_batch(texts[:2]), svm.features(texts[:2])
+    start = time.process_time()
+    theirs = np.concatenate([plain_batch(texts[row : row + BATCH]) for row in range(0, len(texts), BATCH)])
+    middle = time.process_time()
+    ours = svm.features(texts)
+    plain, taken = (1000 * seconds / len(texts) for seconds in (middle - start, time.process_time() - middle))
+    cosine = torch.cosine_similarity(torch.tensor(ours), torch.tensor(theirs)).min()
+    show("CLS at layer 6: plain loop, a sentence", plain)
+    show("CLS at layer 6: ClsSvmClassifier", taken, f"{plain / taken:.1f}x, lowest cosine {cosine:.4f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the corpora")
+    parser.add_argument("--vectors", default="en_core_web_lg")
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+    parser.add_argument("--rows", type=int, default=1600)
+    parser.add_argument("--only", choices=["models", "methods", "features"])
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    data = ta.read(args.data / "semeval2010_task8/TRAIN_FILE.TXT").select(range(args.rows))
+    data = data.select_columns(["sentence", "relation"])
+    shared = {"vectors": args.vectors, "lang": "en", "epochs": EPOCHS, "batch_size": BATCH, "dev_share": 0}
+    if args.only in (None, "models"):
+        for model in ("cnn", "att-blstm"):
+            time_model(data, Settings(model=model, **shared))
+    if args.only in (None, "methods"):
+        time_methods(data, Settings(model="cnn", **shared))
+    if args.only in (None, "features"):
+        time_features(ta.read(args.data / "absabank_imm/dev.jsonl")["text"][:64], args.encoder)
+
+
+if __name__ == "__main__":
+    main()
