@@ -65,7 +65,8 @@ def growth(texts: list[str], scratch: Path) -> None:
     for aug in (ta.RandomSwap(lang="en"), ta.Typos(), ta.EDDA(lang="en")):
         sets = [datasets.Dataset.from_dict({"text": texts[:rows]}) for rows in (100_000, 1_000_000)]
         few, many = (best(partial(ds.map, aug, batched=True)) for ds in sets)
-        short, long = (best(partial(aug, " ".join(words[:size])), 9) for size in (10_000, 100_000))
+        # Four copies, so that EDDA does each of its operations on both texts.
+        short, long = (best(partial(aug.variants, " ".join(words[:n]), 4), 9) for n in (10_000, 100_000))
         print(
             f"{type(aug).__name__}: 10x the rows {many / few:.1f}x the time; 10x the words {long / short:.1f}x"
         )
