@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> None:
 
 def printable(label: object) -> str:
     """A label on one line, and without characters that a terminal would obey."""
+    text = json.dumps(label) if isinstance(label, bool) else str(label)
     return "".join(
-        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in str(label)
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in text
     )

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import sys
+from itertools import combinations
 from typing import Any
 
 from .inputs import add_read_options, read_options
@@ -85,20 +87,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..data.files import check_output, read
+    from ..data.splits import shared_rows
     from ..models.training import fit, is_main_process
 
     check_output(args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test)))
     options = read_options(args)
     dev, test = (
         read(source, **{**options, "split": split}) if source else None
-        for source, split in ((args.dev, "dev"), (args.test, "test"))
+        for source, split in ((args.dev, "validation"), (args.test, "test"))
     )
+    train, settings = read(args.train, **options), training_settings(args)
+    splits = {"training": train, "dev": dev, "test": test}
+    for (first, seen), (second, rows) in combinations(splits.items(), 2) if is_main_process() else ():
+        if seen and rows and (shared := len(shared_rows(seen, rows, **settings.roles))):
+            print(
+                f"{shared:,} {second} row(s) are also {first} rows, which flatters the score.",
+                file=sys.stderr,
+            )
     result = fit(
-        read(args.train, **options),
+        train,
         dev,
         test,
         method=args.method,
-        settings=training_settings(args),
+        settings=settings,
         seed=args.seed,
         output=args.output,
         overwrite=args.overwrite,

@@ -12,8 +12,9 @@ from scipy.sparse.csgraph import connected_components
 
 from ..errors import TextAugError
 from ..layouts import Layout
+from ..layouts.markers import MARKER
 
-_MARKERS_AND_SPACES = re.compile(r"</?e[12]>|\s+")
+_MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")
 
 
 def as_table(data: Dataset) -> pa.Table:
@@ -61,13 +62,16 @@ def _originals(table: pa.Table) -> np.ndarray:
 def _leading(table: pa.Table, layout: Layout, share: float, rng: np.random.Generator) -> np.ndarray:
     """Which rows lie in the first `share` of a random order, every start of which is stratified."""
     families = _families(table, layout)
-    strata = _strata(table, layout)[np.unique(families, return_index=True)[1]]
+    row_strata = _strata(table, layout)
+    strata = row_strata[np.unique(families, return_index=True)[1]]
     sizes = np.bincount(families, _originals(table))
     place = np.empty(len(strata))
     for stratum in range(strata.max() + 1):
         members = rng.permutation(np.flatnonzero(strata == stratum))
         place[members] = (np.arange(len(members)) + rng.random()) / max(len(members), 1)
         place[members[:1]] = -1  # no class goes missing, however rare
+    for stratum in np.setdiff1d(row_strata, strata):  # nor one that only shares its texts with other classes
+        place[families[row_strata == stratum][0]] = -1
     order = np.argsort(place, kind="stable")
     count = np.searchsorted(sizes[order].cumsum(), round(share * sizes.sum())) + 1
     return np.isin(families, order[: max(count, (place < 0).sum())])

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,20 @@ MAX_TOKENS = 512
 MODEL_FILES = (
     "*.safetensors *.safetensors.index.json *config.json *token*.json vocab.* merges.txt *.model *.spm"
 )
+
+
+@contextmanager
+def without_progress_bars() -> Iterator[None]:
+    """transformers draws one for every read and write of weights, however small."""
+    from transformers.utils import logging
+
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()
 
 
 class Checkpoint(Resource):
@@ -78,14 +94,12 @@ class Checkpoint(Resource):
         from transformers.utils import logging
 
         # Unused heads and layers are expected here, so the loader's report on them is only noise.
-        verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+        verbosity = logging.get_verbosity()
         logging.set_verbosity_error()
-        if self.local or try_to_load_from_cache(
-            self.source, "model.safetensors"
-        ):  # only downloads need a bar
-            logging.disable_progress_bar()
+        at_hand = self.local or try_to_load_from_cache(self.source, "model.safetensors")
         try:
-            with torch.random.fork_rng(devices=[]):  # weights that a checkpoint lacks are drawn at random
+            # Only downloads need a bar. Weights that a checkpoint lacks are drawn at random.
+            with without_progress_bars() if at_hand else nullcontext(), torch.random.fork_rng(devices=[]):
                 return getattr(transformers, auto_class).from_pretrained(
                     self.source, trust_remote_code=False, **options
                 )
@@ -96,8 +110,6 @@ class Checkpoint(Resource):
             ) from error
         finally:
             logging.set_verbosity(verbosity)
-            if bars:
-                logging.enable_progress_bar()
 
     def _files(self) -> list[Path]:
         return sorted({file for pattern in MODEL_FILES.split() for file in Path(self.source).glob(pattern)})

@@ -11,9 +11,9 @@ import transformers
 
 from ..errors import MissingResource, TextAugError, unknown
 from ..lexicon import Vectors
-from ..lexicon.checkpoint import Checkpoint
+from ..lexicon.checkpoint import Checkpoint, without_progress_bars
 from .card import without_paths
-from .classifier import Classifier, without_progress_bars
+from .classifier import Classifier
 from .entity_marker import EntityMarkerForSequenceClassification
 from .examples import Examples
 from .layers import MARKERS
@@ -29,6 +29,9 @@ from .tokenization import embedding_table, word_tokenizer
 
 logger = logging.getLogger(__name__)
 
+_FROM_THE_DATA = (
+    "format_version marker_ids require_entities vocab_size pad_token_id freeze_embeddings encoder"
+)
 WORD_MODELS: dict[str, Any] = {
     "cnn": CnnForSequenceClassification,
     "att-blstm": AttBlstmForSequenceClassification,
@@ -107,15 +110,19 @@ def _checked(options: dict[str, Any], known: Any) -> dict[str, Any]:
     return options
 
 
-def _own_fields(config_class: Any) -> list[str]:
-    given = {field.name for field in fields(transformers.PreTrainedConfig)}
-    given |= {"format_version", "marker_ids", "vocab_size", "pad_token_id", "freeze_embeddings", "encoder"}
-    return [field.name for field in fields(config_class) if field.name not in given]
+def _config_options(options: dict[str, Any], config_class: Any) -> dict[str, Any]:
+    given = {field.name for field in fields(transformers.PreTrainedConfig)} | set(_FROM_THE_DATA.split())
+    _checked(options, [field.name for field in fields(config_class) if field.name not in given])
+    try:
+        config_class(**options)
+    except ValueError as error:
+        raise TextAugError(f"The option {error}") from error
+    return dict(options)
 
 
 def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> tuple[Any, Any, dict]:
     model_class: Any = AttBlstmForTokenClassification if rows.task == "tags" else WORD_MODELS[name]
-    options = dict(_checked(settings.options, _own_fields(model_class.config_class)))
+    options = _config_options(settings.options, model_class.config_class)
     vectors = _vectors(settings, rows.sentences)
     tokenizer = word_tokenizer(rows.sentences, vectors, capitals=rows.task == "tags")
     table = None
@@ -127,6 +134,7 @@ def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> 
     config = model_class.config_class(
         vocab_size=len(tokenizer),
         marker_ids=tokenizer.convert_tokens_to_ids(list(MARKERS)) if rows.task == "relation" else None,
+        require_entities=rows.task == "relation",
         freeze_embeddings=vectors is not None if settings.freeze is None else settings.freeze,
         **labels,
         **options,
@@ -153,7 +161,7 @@ def _encoder_model(name: str, rows: Examples, settings: Settings, labels: dict) 
         )
         model.get_input_embeddings().requires_grad_(not settings.freeze)
     else:
-        options = _checked(settings.options, _own_fields(EntityMarkerForSequenceClassification.config_class))
+        options = _config_options(settings.options, EntityMarkerForSequenceClassification.config_class)
         markers = {} if rows.task == "relation" else {"marker_ids": None}
         model = EntityMarkerForSequenceClassification.from_encoder(
             name, tokenizer, freeze_embeddings=bool(settings.freeze), **labels, **markers, **options

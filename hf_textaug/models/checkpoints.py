@@ -15,11 +15,10 @@ from ..errors import TextAugError
 from .classifier import Classifier
 from .configuration import FORMAT_VERSION
 from .examples import Examples
-from .folders import read_settings
+from .folders import DRAFTS, RUN_FILE, checkpoints, read_settings
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
-DRAFTS = ".partial-checkpoints"
-_STATE_FILE, _BEST_FILE = "run.json", "best.safetensors"
+_BEST_FILE = "best.safetensors"
 
 
 class Progress(TrainerCallback):
@@ -43,17 +42,11 @@ class Progress(TrainerCallback):
 
     def resume(self, overwrite: bool) -> str | None:
         """The checkpoint to go on from, if there is one."""
-        found = (
-            sorted(self.output.glob("checkpoint-*"), key=lambda path: (len(path.name), path.name))
-            if self.output
-            else []
-        )
-        if not found:
+        if self.output is None or not (found := checkpoints(self.output)):
             return None
         last = found[-1]
-        ours = (last / _STATE_FILE).exists()
-        state = read_settings(last / _STATE_FILE, ("run", "score", "epoch")) if ours else {}
-        if state.get("run") == self.run:
+        state = read_settings(last / RUN_FILE, {"run": str, "score": float, "epoch": int})
+        if state["run"] == self.run:
             self.score, self.epoch, self.best = state["score"], state["epoch"], load_file(last / _BEST_FILE)
             return str(last)
         if not overwrite:
@@ -99,10 +92,10 @@ class Progress(TrainerCallback):
                 "score": self.score,
                 "epoch": self.epoch,
             }
-            (draft / _STATE_FILE).write_text(json.dumps(saved))
+            (draft / RUN_FILE).write_text(json.dumps(saved))
             (draft / "training_args.bin").unlink(missing_ok=True)  # a pickle that nothing reads
             # Older checkpoints leave by a rename too, so that none is ever seen half deleted.
-            older = list(self.output.glob("checkpoint-*"))
+            older = checkpoints(self.output)
             if (target := self.output / draft.name) in older:
                 self._discard(older.pop(older.index(target)))
             draft.rename(target)

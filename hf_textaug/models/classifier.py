@@ -3,8 +3,6 @@
 import json
 import logging
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from huggingface_hub import HfApi
 from safetensors import SafetensorError
 
 from ..errors import RowError, TextAugError, unknown
+from ..lexicon.checkpoint import without_progress_bars
 from ..lexicon.device import best_device
 from ..lexicon.encoder import batches
 from ..storage import whole
@@ -23,26 +22,13 @@ from .card import model_card
 from .collator import check_markers, collator_for
 from .configuration import FORMAT_VERSION
 from .examples import Examples
-from .folders import check_replaceable, check_self_contained, fetch, read_settings
+from .folders import CLASSIFIER_FILE, SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
 from .scores import METRICS, Scores, choose_metric
 
-SETTINGS_FILE = "classifier.json"
-_SAVED = ("task", "labels", "metric", "roles", "run")
+_SAVED = {"task": str, "labels": list, "metric": str, "roles": dict, "run": dict}
 _COLUMN_ROLES = ("text", "tokens", "tags", "label")
 
 logger = logging.getLogger(__name__)
-
-
-@contextmanager
-def without_progress_bars() -> Iterator[None]:
-    """transformers draws one for every read and write of weights, however small."""
-    shown = transformers.logging.is_progress_bar_enabled()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        if shown:
-            transformers.logging.enable_progress_bar()
 
 
 @dataclass
@@ -63,14 +49,21 @@ class Classifier:
     def __post_init__(self) -> None:
         self.is_svm = isinstance(self.model, svm.ClsSvmClassifier)
         if self.is_svm:
-            self.task, self.labels = self.task or "sentence", self.labels or self.model.classes_.tolist()
+            own, tasks = getattr(self.model, "classes_", self.labels), ["sentence", "relation"]
+            self.labels = self.labels or self.model.classes_.tolist()
+            agree = set(map(str, own)) <= set(map(str, self.labels))
         else:
-            self.collator = collator_for(self.model, self.tokenizer, **self.roles)
-            tags = type(self.model).__name__.endswith("TokenClassification")
-            self.task = self.task or (
-                "tags" if tags else "relation" if self.collator.entities else "sentence"
-            )
-            self.labels = self.labels or [label for _, label in sorted(self.model.config.id2label.items())]
+            own = [label for _, label in sorted(self.model.config.id2label.items())]
+            self.labels = self.labels or own
+            agree = list(map(str, own)) == list(map(str, self.labels))
+            self.collator = collator_for(self.model, self.tokenizer, self.labels, **self.roles)
+            tasks = {True: ["relation"], False: ["sentence"], None: ["sentence", "relation"]}[
+                self.collator.entities
+            ]
+            tasks = ["tags"] if type(self.model).__name__.endswith("TokenClassification") else tasks
+        self.task = self.task or tasks[0]
+        if self.task not in tasks or not agree:
+            raise TextAugError(f"The task {self.task!r} or the labels are not this model's. Save it again.")
         self.metric = choose_metric(list(map(str, self.labels)), self.task == "tags", self.metric or None)
 
     def examples(self, data: Any, **roles: Any) -> Examples:
@@ -145,7 +138,8 @@ class Classifier:
         """The scores of rows whose labels have been checked."""
         name = choose_metric([], self.task == "tags", metric or self.metric)
         predicted = self.predict(rows)
-        return METRICS[name](predicted if self.task == "tags" else list(map(str, predicted)), rows.targets)
+        names = [list(map(str, row)) if self.task == "tags" else str(row) for row in predicted]
+        return METRICS[name](names, rows.targets)
 
     def save(self, folder: str | Path) -> None:
         """Write the model, tokenizer and card. The folder appears whole, in place of an earlier model."""
@@ -156,7 +150,7 @@ class Classifier:
                 self.tokenizer.save_pretrained(draft)
             saved = {"format_version": FORMAT_VERSION, **{name: getattr(self, name) for name in _SAVED}}
             saved["roles"] = {role: name for role, name in self.roles.items() if role != "tokenizer"}
-            (draft / SETTINGS_FILE).write_text(
+            (draft / CLASSIFIER_FILE).write_text(
                 json.dumps(saved, indent=2, ensure_ascii=False), encoding="utf-8"
             )
             (draft / "README.md").write_text(model_card(self), encoding="utf-8")
@@ -176,8 +170,8 @@ class Classifier:
     def load(cls, source: str | Path) -> "Classifier":
         """From a folder or the Hub. No code or pickle is run, and nothing outside the folder is read."""
         folder = fetch(source)
-        saved = read_settings(folder / SETTINGS_FILE, _SAVED) if (folder / SETTINGS_FILE).exists() else {}
-        if (folder / svm.SETTINGS_FILE).exists():
+        saved = read_settings(folder / CLASSIFIER_FILE, _SAVED) if (folder / CLASSIFIER_FILE).exists() else {}
+        if (folder / SVM_FILE).exists():
             return cls(svm.ClsSvmClassifier.from_pretrained(folder), **saved)
         if not (folder / "config.json").exists():
             raise TextAugError(

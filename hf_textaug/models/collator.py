@@ -9,12 +9,13 @@ import pyarrow as pa
 import torch
 from tokenizers.models import WordLevel
 
+from ..data.labels import label_strings
 from ..errors import RowError, TextAugError, unknown
 from ..layouts import Layout
+from ..lexicon.checkpoint import MAX_TOKENS
 from .layers import MARKERS
 
 IGNORED = -100  # the label of padding, and of a token's later pieces
-MAX_LENGTH = 512
 
 
 class _Pieces(dict[str, list[int]]):
@@ -37,6 +38,11 @@ def _backend(tokenizer: Any) -> Any:
     backend.no_padding()
     backend.no_truncation()
     return backend
+
+
+def label_values(column: pa.ChunkedArray) -> list:
+    mixed = isinstance(column.type, pa.BaseExtensionType)
+    return (label_strings(column) if mixed else column).to_pylist()
 
 
 def check_markers(texts: Sequence[str]) -> None:
@@ -63,14 +69,15 @@ class DataCollatorForRelations:
 
     The entities of every relation layout become marker tokens, from which the models work out positions.
     Rows that have `input_ids` already, such as those of `ds.map(collator.encode, batched=True)`, are only
-    padded. `label2id` is needed where labels are names. `entities` says whether every row must hold two;
+    padded. `label2id` is needed where labels are names; a number is an id, unless it is a key there.
+    `entities` says whether every row must hold two;
     by default the rows decide. Other keywords are the roles of `Augmenter.on`.
     """
 
     def __init__(
         self,
         tokenizer: Any,
-        label2id: Mapping[str, int] | None = None,
+        label2id: Mapping[Any, int] | None = None,
         *,
         max_length: int | None = None,
         entities: bool | None = None,
@@ -82,7 +89,7 @@ class DataCollatorForRelations:
         sample = tokenizer("a", return_special_tokens_mask=True, padding=False, truncation=False)
         own = np.flatnonzero(np.equal(sample["special_tokens_mask"], 0))
         self.opening, self.closing = sample["input_ids"][: own[0]], sample["input_ids"][own[-1] + 1 :]
-        self.room = (max_length or min(tokenizer.model_max_length, MAX_LENGTH)) - len(
+        self.room = (max_length or min(tokenizer.model_max_length, MAX_TOKENS)) - len(
             self.opening + self.closing
         )
         self.word_level = isinstance(tokenizer.backend_tokenizer.model, WordLevel)
@@ -114,11 +121,13 @@ class DataCollatorForRelations:
         layout = Layout.of(table, **self.roles)
         task = "relation" if self.entities else layout.task(table)
         if task == "tags":
-            return self._encode_tags(table[layout.text].to_pylist(), table[layout.tags].to_pylist())
+            return self._encode_tags(table[layout.text].to_pylist(), label_values(table[layout.tags]))
         entities = task == "relation" if self.entities is None else self.entities
         encoded: dict[str, list] = {"input_ids": self.encode_sentences(layout.sentences(table), entities)}
         if layout.label:
-            encoded["labels"] = [self._label_id(*pair) for pair in enumerate(table[layout.label].to_pylist())]
+            encoded["labels"] = [
+                self._label_id(*pair) for pair in enumerate(label_values(table[layout.label]))
+            ]
         return encoded
 
     def encode_sentences(self, sentences: Sequence[str | None], entities: bool) -> list[list[int]]:
@@ -167,17 +176,14 @@ class DataCollatorForRelations:
 
     def _label_id(self, row: int, label: Any) -> int:
         known = self.label2id or {}
-        if str(label) in known:
-            return known[str(label)]
-        if (
-            isinstance(label, int)
-            and 0 <= label < (len(known) or label + 1)
-            and not any(map(str.isdigit, map(str, known)))
-        ):
+        if label in known:
+            return known[label]
+        names_only = all(isinstance(name, str) for name in known)
+        if isinstance(label, int) and names_only and 0 <= label < (len(known) or label + 1):
             return label  # an id already, as in a ClassLabel column
         if not known:
             raise RowError(row, f"the label {label!r} is no id. Give the collator the model's label2id.")
-        raise RowError(row, str(unknown("label", label, known)))
+        raise RowError(row, str(unknown("label", label, map(str, known))))
 
     def _around_entities(self, row: int, ids: list[int]) -> list[int]:
         """Keep both entities, then the words between them, then those outside; the nearest first."""
@@ -191,14 +197,15 @@ class DataCollatorForRelations:
         return [ids[place] for place in np.sort(distance.argsort(kind="stable")[: self.room])]
 
 
-def collator_for(model: Any, tokenizer: Any, **roles: Any) -> DataCollatorForRelations:
-    """A collator with the labels of `model`, and within its longest input."""
-    config = getattr(model, "encoder", model)
-    positions = getattr(getattr(config, "config", model.config), "max_position_embeddings", MAX_LENGTH)
+def collator_for(model: Any, tokenizer: Any, labels: Sequence = (), **roles: Any) -> DataCollatorForRelations:
+    """A collator within the longest input of `model`. `labels` are its classes, as the data spells them."""
+    config = getattr(getattr(model, "encoder", model), "config", model.config)
+    positions = getattr(config, "max_position_embeddings", MAX_TOKENS)
+    marked = bool(getattr(model.config, "marker_ids", None))
     return DataCollatorForRelations(
         tokenizer,
-        {label: index for index, label in model.config.id2label.items()},
-        max_length=min(MAX_LENGTH, positions, tokenizer.model_max_length),
-        entities=bool(getattr(model.config, "marker_ids", None)),
+        {label: index for index, label in enumerate(labels)},
+        max_length=min(MAX_TOKENS, positions, tokenizer.model_max_length),
+        entities=marked and (getattr(model.config, "require_entities", True) or None),
         **roles,
     )

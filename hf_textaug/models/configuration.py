@@ -10,31 +10,53 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 FORMAT_VERSION = 1
-# What transformers, `attach` and `Classifier` add to a saved config.
+# What transformers and `attach` add to a saved config.
 _EXTRAS = """auto_map model_type use_cache pad_token_id bos_token_id eos_token_id output_attentions
-    _name_or_path _commit_hash embedding_augmentation"""
+    custom_pipelines _name_or_path _commit_hash _attn_implementation embedding_augmentation"""
 
 
 class VersionedConfig(PreTrainedConfig):
     """`marker_ids` holds the ids of <e1>, </e1>, <e2> and </e2>, or None for sentences without entities."""
 
     format_version: int = FORMAT_VERSION
-    marker_ids: list[int] | None = None
+    marker_ids: tuple[int, ...] | list[int] | None = None
     freeze_embeddings: bool = False
 
-    @classmethod
-    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
-        if config_dict.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        if self.format_version != FORMAT_VERSION:
             raise ValueError(
-                f"The model is saved in format {config_dict['format_version']!r}, and this release reads "
+                f"The model is saved in format {self.format_version!r}, and this release reads "
                 f"format {FORMAT_VERSION}. Upgrade hf-textaug."
             )
-        if unknown := set(config_dict) - {field.name for field in fields(cls)} - set(_EXTRAS.split()):
+        # transformers keeps whatever it does not know as an attribute.
+        if unknown := (kwargs.keys() & vars(self).keys()) - set(_EXTRAS.split()):
             raise ValueError(
-                f"config.json holds settings that {cls.__name__} does not have: {sorted(unknown)}. "
-                "Remove them, or upgrade hf-textaug."
+                f"{type(self).__name__} has no settings {sorted(unknown)}. Correct or remove them."
             )
-        return super().from_dict(config_dict, **kwargs)
+        inherited = {field.name for field in fields(PreTrainedConfig)}
+        for field in fields(self):
+            if field.name not in inherited:
+                _check(field.name, getattr(self, field.name), field.default)
+
+
+def _check(name: str, value: Any, default: Any) -> None:
+    """A setting must be of the kind of its default."""
+    if isinstance(default, bool):
+        sound, wanted = isinstance(value, bool), "true or false"
+    elif isinstance(default, int):
+        least = 0 if name in ("position_dim", "pad_token_id") else 1
+        sound, wanted = isinstance(value, int) and value >= least, f"a whole number of at least {least}"
+    elif isinstance(default, float):
+        sound, wanted = isinstance(value, int | float) and 0 <= value < 1, "at least 0 and below 1"
+    elif isinstance(default, tuple) and not (name == "marker_ids" and value is None):
+        listed = isinstance(value, list | tuple) and len(value) == len(default)
+        sound = listed and all(isinstance(each, int) and each > 0 for each in value)
+        wanted = f"{len(default)} whole numbers above 0"
+    else:
+        return
+    if not sound:
+        raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 class WordModelConfig(VersionedConfig):
@@ -42,9 +64,12 @@ class WordModelConfig(VersionedConfig):
 
     With entities, each word also gets an embedding of `position_dim` for its distance to either entity
     (Zeng et al. 2014; 0 turns that off), and `position_indicators` keeps the markers as words (Zhou et al.
-    2016).
+    2016). The default `marker_ids` are those of `word_tokenizer`. A row without all four markers is read as
+    a plain sentence, or refused if `require_entities`.
     """
 
+    marker_ids: tuple[int, ...] | list[int] | None = (2, 3, 4, 5)
+    require_entities: bool = False
     vocab_size: int = 6
     embedding_dim: int = 300
     pad_token_id: int = 0

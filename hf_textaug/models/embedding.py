@@ -88,7 +88,8 @@ class EmbeddingLayer:
         self.needs_labels = append or not all(isinstance(method, Noise | Interpolation) for method in methods)
         self.arguments = list(inspect.signature(model.forward).parameters)
         special = [getattr(embedding, "padding_idx", None), getattr(model.config, "pad_token_id", None)]
-        special += getattr(model.config, "marker_ids", None) or []
+        if tokenizer or getattr(model.config, "require_entities", True):  # else the ids may be ordinary words
+            special += getattr(model.config, "marker_ids", None) or []
         special += tokenizer.all_special_ids if tokenizer else []
         reserved = [index for index in special if index is not None]
         self.movable = torch.ones(len(embedding.weight), 1)

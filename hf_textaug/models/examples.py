@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from datasets import ClassLabel, Dataset, Features
 
 from ..data.labels import class_labels
 from ..data.splits import as_table
 from ..errors import RowError, TextAugError
 from ..layouts import Layout
-from .collator import check_markers
+from .collator import check_markers, label_values
 
 
 @dataclass
@@ -81,7 +82,7 @@ class Examples:
                 raise RowError(row, f"{self.label_column!r} has no label. Label the row or remove it.")
             return names[value] if names else str(value)
 
-        values = enumerate(self.table[self.label_column].to_pylist())
+        values = enumerate(label_values(self.table[self.label_column]))
         if self.task != "tags":
             return [name(row, value) for row, value in values]
         targets = [[name(row, tag) for tag in tags or ()] for row, tags in values]
@@ -92,23 +93,28 @@ class Examples:
                 )
         return targets
 
+    def _tags(self) -> list:
+        tags = class_labels(pc.list_flatten(self.table[self.label_column])) or ["O"]
+        class_labels(pa.array([tag[2:] for tag in map(str, tags) if tag[1:2] == "-"], pa.string()))
+        return tags
+
     def classes(self) -> list:
         """The labels that a model trained on these rows can give. Rows unfit for training are refused."""
-        targets = self.targets
+        _ = self.targets
         if self.task == "relation":
             check_markers(self.sentences)
         if self.class_names:
             classes = list(self.class_names)
-        elif self.task == "tags":
-            tags = {tag for row in targets for tag in row}
+        elif self.task != "tags":
+            classes = class_labels(self.table[self.label_column])
+        elif isinstance((classes := self._tags())[0], str):
+            tags = set(classes)
             # An augmenter may lengthen or shorten an entity, and so bring in a tag that no row has.
             prefixes = {tag[:2] for tag in tags if tag[1:2] == "-"}
             prefixes |= {"I-"} if "B-" in prefixes else set()
             classes = sorted(
                 tags | {prefix + tag[2:] for tag in tags if tag[1:2] == "-" for prefix in prefixes}
             )
-        else:
-            classes = class_labels(self.table[self.label_column])
         if len(classes) < 2:
             raise TextAugError(
                 f"A classifier needs two labels or more, and {self.label_column!r} has {classes}."

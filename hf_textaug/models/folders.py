@@ -1,7 +1,8 @@
 """Model folders: fetching them, reading a stranger's with care, and replacing only our own."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,13 @@ from ..lexicon.checkpoint import MODEL_FILES
 from ..storage import inside
 from .configuration import FORMAT_VERSION
 
-_DATA_FILES = [*MODEL_FILES.split(), "classifier.json", "svm.json", "model-*/*"]
-_CODE_FILES = ["configuration.py", "layers.py", "modeling.py", "entity_marker.py"]
-_OUR_FILES = [*_DATA_FILES, *_CODE_FILES, "README.md", "*.jinja", "model-*", "checkpoint-*", ".partial-*"]
+CLASSIFIER_FILE, SVM_FILE, RUN_FILE = "classifier.json", "svm.json", "run.json"
+DRAFTS = ".partial-checkpoints"
+_DATA_FILES = [*MODEL_FILES.split(), CLASSIFIER_FILE, SVM_FILE, "model-*/*"]
+# What saving a classifier may write, beside a copy of an SVM's encoder.
+_SAVED_FILES = f"""{CLASSIFIER_FILE} {SVM_FILE} README.md config.json model.safetensors svm.safetensors tokenizer.json
+    tokenizer_config.json special_tokens_map.json chat_template.jinja configuration.py layers.py modeling.py
+    entity_marker.py"""
 _SETTINGS_FILES = ("*config.json", "*.index.json", "special_tokens_map.json")
 _PATH_SETTINGS = ("transformers_weights", "weight_map", "vocab", "merges", "init_inputs")
 _PLAIN_ATTENTION = (None, "eager", "sdpa")
@@ -43,17 +48,18 @@ def _read_json(file: Path) -> dict[str, Any]:
     return content
 
 
-def read_settings(file: Path, names: Iterable[str]) -> dict[str, Any]:
-    """A JSON file of this format version that holds exactly `names`."""
-    saved, names = _read_json(file), list(names)
+def read_settings(file: Path, names: Mapping[str, Any]) -> dict[str, Any]:
+    """A JSON file of this format version that holds exactly `names`, each of its type."""
+    saved = _read_json(file)
     if (version := saved.pop("format_version", None)) != FORMAT_VERSION:
         raise TextAugError(
             f"{file} has format {version!r}, but this release reads {FORMAT_VERSION}. Upgrade hf-textaug."
         )
     for name in saved.keys() - names:
         raise unknown(f"setting in {file.name}", name, names)
-    for name in names - saved.keys():
-        raise TextAugError(f"{file} lacks {name!r}. Save or download the model again.")
+    for name, kind in names.items():
+        if name not in saved or not isinstance(saved[name], kind):
+            raise TextAugError(f"{file} has no sound {name!r}. Save or download the model again.")
     return saved
 
 
@@ -84,15 +90,29 @@ def check_self_contained(folder: Path) -> None:
                     raise TextAugError(f"{file} names {path!r}, which is not in its folder. Remove {name!r}.")
 
 
+def holds_model(folder: Path) -> bool:
+    markers = (folder / name for name in (CLASSIFIER_FILE, SVM_FILE))
+    return any(marker.is_file() and b'"format_version"' in marker.read_bytes() for marker in markers)
+
+
+def checkpoints(folder: Path) -> list[Path]:
+    """The checkpoints that `fit` wrote into a folder, oldest first."""
+    found = [marker.parent for marker in folder.glob(f"checkpoint-*/{RUN_FILE}")]
+    numbered = [path for path in found if re.fullmatch(r"checkpoint-\d+", path.name)]
+    return sorted(numbered, key=lambda path: (len(path.name), path.name))
+
+
 def check_replaceable(folder: Path) -> None:
-    """A model replaces its folder as a whole, so the folder may hold nothing but an earlier model."""
+    """A model replaces its folder as a whole, so the folder may hold only what this package wrote there."""
     if folder.exists() and not folder.is_dir():
         raise TextAugError(f"{folder} is a file, and a model needs a folder. Choose another name.")
-    files = list(folder.glob("*"))
-    is_model = any((folder / name).exists() for name in ("config.json", "svm.json"))
-    ours = _OUR_FILES if is_model else ["checkpoint-*", ".partial-*"]
-    for file in files:
-        if not any(map(file.match, ours)):
+    ours = {DRAFTS, *(path.name for path in checkpoints(folder))}
+    if holds_model(folder):
+        ours.update(_SAVED_FILES.split())
+    if (folder / SVM_FILE).is_file():
+        ours.update(re.findall(r'"files": "(model-\w+)"', (folder / SVM_FILE).read_text(errors="replace")))
+    for file in folder.glob("*"):
+        if file.name not in ours:
             raise TextAugError(
                 f"{folder} holds {file.name!r}, which a model would replace. Choose another folder."
             )

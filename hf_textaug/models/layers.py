@@ -16,10 +16,10 @@ def compute_dtype(values: Tensor) -> torch.dtype:
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else values.dtype
 
 
-def find_markers(is_marker: Tensor) -> Tensor:
+def find_markers(is_marker: Tensor, required: bool = True) -> Tensor:
     """From a [rows, 4, words] match of the markers, where each of them stands."""
     counts, places = is_marker.sum(2), is_marker.byte().argmax(2)
-    if (counts != 1).any():
+    if required and (counts != 1).any():
         row, marker = (counts != 1).nonzero()[0].tolist()
         raise ValueError(
             f"Row {row} of the batch holds {MARKERS[marker]} {int(counts[row, marker])} times. Mark each "
@@ -153,18 +153,22 @@ class SentenceEmbedding(nn.Module):
         words = words.to(compute_dtype(words))
         if not mask.shape[1]:  # a batch of empty sentences
             words, mask = functional.pad(words, (0, 0, 0, 1)), functional.pad(mask, (0, 1))
+            input_ids = functional.pad(input_ids, (0, 1))
         order = distances = positions = None
         if config.marker_ids:
             is_marker = (input_ids[:, None] == input_ids.new_tensor(config.marker_ids)[:, None]) & mask[
                 :, None
             ]
-            markers = find_markers(is_marker)
+            markers = find_markers(is_marker, config.require_entities)
+            plain = None if config.require_entities else (is_marker.sum(2) != 1).any(1)[:, None, None]
             if not config.position_indicators:
                 mask = mask & ~is_marker.any(1)
             kept_so_far = mask.cumsum(1).gather(1, markers)[:, None]
             first, last = kept_so_far[..., 0::2], kept_so_far[..., 1::2] - (1 + config.position_indicators)
             places = torch.arange(mask.shape[1], device=mask.device)[:, None]
             distances = (places - first).clamp(max=0) + (places - last).clamp(min=0)
+            if plain is not None:  # every word of a plain sentence is far from any entity
+                distances = distances.masked_fill(plain, config.max_distance + 2)
         if (mask[:, 1:] > mask[:, :-1]).any():  # padding on the left, or markers to leave out
             order = (~mask).byte().argsort(dim=1, stable=True)
             words, mask = take(words, order), mask.gather(1, order)

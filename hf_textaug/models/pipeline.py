@@ -18,7 +18,7 @@ class RelationClassificationPipeline(TextClassificationPipeline):
     def collator(self) -> DataCollatorForRelations:
         return collator_for(self.model, self.tokenizer)
 
-    def preprocess(self, input_: Any, **unused: Any) -> dict[str, Any]:
-        table = pa.Table.from_pylist([dict(input_) if isinstance(input_, Mapping) else {"text": input_}])
+    def preprocess(self, inputs: Any, **unused: Any) -> dict[str, Any]:  # type: ignore[override]
+        table = pa.Table.from_pylist([dict(inputs) if isinstance(inputs, Mapping) else {"text": inputs}])
         sentences = Layout.of(table).sentences(table)
         return self.collator.pad(self.collator.encode_sentences(sentences, entities=True))

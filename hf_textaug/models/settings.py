@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from datasets.fingerprint import Hasher
+
 from ..errors import TextAugError, unknown
 from ..lexicon import Vectors
 from ..lexicon.checkpoint import Checkpoint
@@ -52,4 +54,10 @@ class Settings:
             values["vectors"] = Vectors.load(self.vectors, lang=self.lang).digest
         if self.model and Path(self.model).is_dir():
             values["model"] = Checkpoint(self.model).digest
+        if (encoder := self.options.get("encoder")) and Path(encoder).is_dir():
+            values["options"] = {**self.options, "encoder": Checkpoint(encoder).digest}
+        if split := self.roles.get("tokenizer"):  # a function is known by its code, as `datasets` knows it
+            values["roles"] = {**self.roles, "tokenizer": Hasher.hash(split)}
+        if isinstance(self.only_labels, set | frozenset):
+            values["only_labels"] = sorted(self.only_labels, key=repr)
         return digest(BEHAVIOUR, values)

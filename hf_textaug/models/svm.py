@@ -6,10 +6,12 @@ import zlib
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from hashlib import sha256
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
@@ -20,10 +22,9 @@ from ..lexicon.checkpoint import Checkpoint
 from ..lexicon.encoder import encode
 from ..storage import cache_dir, digest, whole
 from .configuration import FORMAT_VERSION
-from .folders import check_replaceable, fetch, read_settings
+from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
 
 DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
-SETTINGS_FILE = "svm.json"
 _WEIGHTS_FILE = "svm.safetensors"
 _CHUNK = 2048  # texts between two writes to the cache, so that an interrupted run keeps its work
 
@@ -110,6 +111,10 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         return np.stack([known[text] for text in texts])
 
     def fit(self, X: Sequence[str], y: Sequence, sample_weight: Any = None) -> "ClsSvmClassifier":
+        if not isinstance(self.C, Real) or not float(self.C) > 0:
+            raise TextAugError(f"C must be a number above 0, not {self.C!r}.")
+        if not isinstance(self.layer, Integral | None):
+            raise TextAugError(f"layer must be a whole number, not {self.layer!r}.")
         svm = LinearSVC(
             C=self.C, class_weight=self.class_weight, random_state=self.random_state, max_iter=5000
         )
@@ -138,18 +143,28 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
             if isinstance(self.class_weight, dict):  # JSON would turn the keys into strings
                 settings["class_weight"] = list(self.class_weight.items())
             saved = {"format_version": FORMAT_VERSION, "classes": self.classes_.tolist(), **settings}
-            (draft / SETTINGS_FILE).write_text(json.dumps(saved, indent=2), encoding="utf-8")
+            (draft / SVM_FILE).write_text(json.dumps(saved, indent=2), encoding="utf-8")
 
     @classmethod
     def from_pretrained(cls, source: str | Path) -> "ClsSvmClassifier":
         folder = fetch(source)
-        saved = read_settings(folder / SETTINGS_FILE, ["classes", *cls().get_params()])
+        saved = read_settings(
+            folder / SVM_FILE, dict.fromkeys(cls().get_params(), object) | {"classes": list, "encoder": dict}
+        )
         classes = saved.pop("classes")
         if not isinstance(encoder := Checkpoint.restore(saved["encoder"], folder), Checkpoint):
-            raise TextAugError(f"The encoder in {folder / SETTINGS_FILE} is no transformers model.")
+            raise TextAugError(f"The encoder in {folder / SVM_FILE} is no transformers model.")
+        if encoder.local:
+            check_self_contained(Path(encoder.source))
         saved["encoder"] = encoder.source
         if isinstance(saved["class_weight"], list):
             saved["class_weight"] = dict(saved["class_weight"])
-        svm, weights = cls(**saved), load_file(folder / _WEIGHTS_FILE)
-        svm.classes_, svm.coef_, svm.intercept_ = np.array(classes), weights["coef"], weights["intercept"]
+        svm = cls(**saved)
+        try:
+            weights = load_file(folder / _WEIGHTS_FILE)
+            svm.classes_, svm.coef_, svm.intercept_ = np.array(classes), weights["coef"], weights["intercept"]
+        except (OSError, KeyError, SafetensorError) as error:
+            raise TextAugError(
+                f"{folder / _WEIGHTS_FILE} is missing or damaged. Save the model again."
+            ) from error
         return svm

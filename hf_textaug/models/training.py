@@ -19,16 +19,16 @@ from ..augmenters import Compose
 from ..data.augment import augment
 from ..data.splits import split_dev
 from ..errors import TextAugError
+from ..lexicon.checkpoint import without_progress_bars
 from ..lexicon.device import best_device, fast_dtype
 from ..storage import digest
 from .building import build, model_name, schedule_for
 from .card import without_paths
-from .checkpoints import DRAFTS, Progress
-from .classifier import Classifier, without_progress_bars
-from .collator import collator_for
+from .checkpoints import Progress
+from .classifier import Classifier
 from .embedding import Consistency, attach
 from .examples import Examples
-from .folders import check_replaceable
+from .folders import DRAFTS, check_replaceable, holds_model
 from .methods import Method, resolve
 from .scores import Scores
 from .settings import Settings
@@ -75,6 +75,8 @@ def fit(
     Under a launcher the processes train one model together, unless `alone`.
     """
     began, settings, output = time.perf_counter(), settings or Settings(), Path(output) if output else None
+    if not isinstance(seed, int) or not 0 <= seed < 2**20:
+        raise TextAugError(f"The seed must be a whole number from 0 to {2**20 - 1:,}, not {seed!r}.")
     if output:
         _check_output(output, overwrite)
     given = Examples.of(train, **settings.roles)
@@ -140,7 +142,7 @@ def _content(rows: Examples | None) -> list:
 
 def _check_output(output: Path, overwrite: bool) -> None:
     check_replaceable(output)
-    if not overwrite and any((output / name).exists() for name in ("config.json", "svm.json")):
+    if not overwrite and holds_model(output):
         raise TextAugError(f"{output} already holds a model. Choose another folder, or pass --overwrite.")
 
 
@@ -218,12 +220,10 @@ def _batches(
     classifier: Classifier, train: Dataset, method: Method, settings: Settings, arguments: TrainingArguments
 ) -> Batches:
     paper = settings.protocol == "paper"
-    if settings.only_labels is not None and not paper:
-        raise TextAugError('only_labels chooses the rows that get copies, so it needs protocol="paper".')
+    if (settings.only_labels is not None or settings.copies != 1) and not paper:
+        raise TextAugError('copies and only_labels are about appended copies, so they need protocol="paper".')
     rows = Examples.of(_with_copies(train, method, settings) if paper else train, **settings.roles)
-    collator = collator_for(classifier.model, classifier.tokenizer, **settings.roles)
-    if rows.class_names:
-        collator.label2id = {str(index): index for index in range(len(rows.class_names))}
+    collator = classifier.collator
     if method.embedding:
         attach(
             classifier.model,

@@ -25,6 +25,7 @@ def cnn(table=TABLE, frozen=True):
         vocab_size=len(table),
         embedding_dim=table.shape[1],
         freeze_embeddings=frozen,
+        marker_ids=None,
         dropout=0,
         embedding_dropout=0,
     )

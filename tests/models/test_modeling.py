@@ -3,7 +3,14 @@ import torch
 import toy_tasks
 from torch.nn import functional
 
-from hf_textaug.models import DeepCnnConfig, DeepCnnForSequenceClassification, build
+from hf_textaug.models import (
+    CnnConfig,
+    CnnForSequenceClassification,
+    DeepCnnConfig,
+    DeepCnnForSequenceClassification,
+    build,
+    word_tokenizer,
+)
 from hf_textaug.models.layers import Convolution, Dropout, max_over_words
 
 ODD = [
@@ -112,3 +119,12 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.3)(torch.ones(333, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
+
+
+def test_a_model_made_from_a_bare_config_finds_entities_where_there_are_any():
+    tokenizer = word_tokenizer(texts := ["a <e1>b</e1> <e2>c</e2>", "a b c"])
+    model = CnnForSequenceClassification(CnnConfig(vocab_size=len(tokenizer), max_distance=8))
+    seen = model.embedding(tokenizer(texts, padding=True, return_tensors="pt")["input_ids"], None)
+    assert seen.distances[..., 0].tolist() == [[-2, -1, 0, 1, 2, 3, 4], [10] * 7]
+    with pytest.raises(ValueError, match="num_filter'"):
+        CnnConfig(num_filter=8)

@@ -129,6 +129,9 @@ def test_paths_are_cut_to_their_names():
         ("config.json", {"model_type": "someone-elses"}, "custom code"),
         ("tokenizer_config.json", {"tokenizer_file": "../tokenizer.json"}, "outside their folder"),
         ("classifier.json", {"hook": "x"}, "Unknown setting"),
+        ("classifier.json", {"roles": []}, "no sound .roles"),
+        ("classifier.json", {"task": "zzz"}, "not this model"),
+        ("classifier.json", {"labels": ["a", "b", "c", "d"]}, "not this model"),
         ("classifier.json", {"format_version": 2}, "Upgrade"),
     ],
 )
@@ -159,3 +162,22 @@ def test_a_model_of_format_1_still_loads():
     assert model(**inputs).logits[0].tolist() == pytest.approx(expected["logits"], abs=1e-4)
     assert Classifier.load(folder).predict([expected["text"]]) == ["Holds(e1,e2)"]
     ta.attach(model)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["checkpoint-500/weights", "checkpoint-notes.txt", "config.json", "README.md", "model-v1/a", "vocab.csv"],
+)
+def test_saving_never_replaces_a_users_file(trained, tmp_path, name):
+    (file := tmp_path / name).parent.mkdir(exist_ok=True)
+    file.write_text("{}")
+    with pytest.raises(ta.TextAugError, match="Choose another folder"):
+        trained[0].save(tmp_path)
+    assert file.read_text() == "{}"
+
+
+@pytest.mark.parametrize("model", ["cnn", "encoder"])
+def test_saving_replaces_an_earlier_model(trained, small, tmp_path, model):
+    build(toy_tasks.sentences(), small(model)).save(tmp_path)
+    trained[0].save(tmp_path)
+    assert Classifier.load(tmp_path).task == "relation"

@@ -54,3 +54,9 @@ def test_tagged_rows_are_stratified_by_their_rarest_tag():
 def test_a_share_out_of_range_is_refused():
     with pytest.raises(ta.TextAugError, match="at most 1, not 10"):
         take_fraction(SKEWED, 10)
+
+
+@given(st.integers(0, 99))
+def test_a_class_whose_only_text_has_another_label_too_stays_in_training(seed):
+    data = Dataset.from_dict({"text": [*"abcdefgh", "h"], "label": [*"x" * 8, "y"]})
+    assert "y" in split_dev(data, 0.5, seed)[0]["label"][:]

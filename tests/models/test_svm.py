@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -69,3 +71,24 @@ def test_fit_appends_copies_for_the_svm(tiny_encoder, tmp_path):
     assert results[2].steps == 0 and Classifier.load(tmp_path / "model").score(DATA) == results[2].test
     with pytest.raises(ta.TextAugError, match="Use a text method"):
         fit(DATA, method="mixup", settings=settings)
+
+
+def test_a_saved_svm_is_checked(tiny_encoder, tmp_path):
+    svm = ClsSvmClassifier(tiny_encoder).fit(TEXTS[:4], LABELS[:4])
+    for _ in range(2):  # it may replace itself
+        svm.save_pretrained(folder := tmp_path / "svm")
+    (folder / "svm.safetensors").write_text("damaged")
+    with pytest.raises(ta.TextAugError, match="damaged"):
+        Classifier.load(folder)
+    next(folder.glob("*/tokenizer_config.json")).write_text('{"vocab": "../vocab.txt"}')
+    with pytest.raises(ta.TextAugError, match="outside their folder"):
+        Classifier.load(folder)
+
+
+def test_the_digest_follows_a_local_encoders_content(tiny_encoder, tmp_path):
+    settings = Settings(
+        options={"encoder": shutil.copytree(tiny_encoder, tmp_path / "copy")}, only_labels={"a"}
+    )
+    before = settings.digest
+    (tmp_path / "copy" / "tokenizer_config.json").write_text("{}")
+    assert settings.digest != before

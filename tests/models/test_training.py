@@ -223,3 +223,37 @@ def test_a_gpu_trains_a_model_that_a_cpu_agrees_with(small, model, precision):
     assert result.classifier.model.device.type == "cuda" and result.test.score > 0.7
     result.classifier.model.cpu()
     assert result.classifier.score(RELATIONS).score == pytest.approx(result.test.score, abs=0.05)
+
+
+@pytest.mark.parametrize("encoded", [False, True])
+def test_the_collator_tells_numbered_names_from_ids(small, encoded):
+    data = Dataset.from_dict({"text": ["a"] * 12, "label": list(range(1, 13))})
+    built = build(data := data.class_encode_column("label") if encoded else data, small())
+    ids = built.collator(data.to_list())["labels"].tolist()
+    assert [built.model.config.id2label[index] for index in ids] == [str(n) for n in range(1, 13)]
+
+
+def test_tags_that_differ_only_in_case_are_refused(small):
+    data = Dataset.from_dict({"tokens": [["a", "b"]], "ner_tags": [["B-PER", "I-per"]]})
+    with pytest.raises(ta.TextAugError, match="differ only in case"):
+        build(data, small("att-blstm"))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--seed -1", "seed must be"),
+        ("--copies 5", 'protocol="paper"'),
+        ("--option num_filters=abc", "num_filters must be a whole number"),
+        ("--option dropout=2", "dropout must be"),
+        ("--option kernel_size=0", "at least 1"),
+        ("--model deep-cnn --option filters=[8,8]", "filters must be 4 whole numbers"),
+        ("--model svm --option C=0", "C must be"),
+        ("--seed -1 --dev DATA", "64 dev row(s) are also training rows"),
+    ],
+)
+def test_the_command_names_a_mistake(tmp_path, capsys, words, message):
+    ta.write(RELATIONS, data := str(tmp_path / "train.jsonl"))
+    given = [data if word == "DATA" else word for word in words.split()]
+    assert main(["train", data, "-o", str(tmp_path / "model"), "--vectors", "none", *given]) == 1
+    assert message in capsys.readouterr().err
