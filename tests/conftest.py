@@ -1,13 +1,15 @@
 import os
 from pathlib import Path
 
-import datasets
 import pytest
 from hypothesis import settings
 
+# The models are tiny and the tests run side by side, so more threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
-datasets.disable_progress_bars()
 
 
 def outside_folder(variable, what):
