@@ -1,4 +1,4 @@
-"""Time training steps and CLS features on one core, each beside a plain loop.
+"""Time training steps on one core, beside a plain loop.
 
 python benchmarks/training.py DATA --vectors en_core_web_lg
 """
@@ -15,11 +15,10 @@ import numpy as np
 import torch
 from datasets import Dataset
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from transformers import AutoModel, AutoTokenizer, PrinterCallback, Trainer, TrainingArguments
+from transformers import PrinterCallback, Trainer, TrainingArguments
 
 import hf_textaug as ta
-from hf_textaug.models import ClsSvmClassifier, Settings, build, fit
-from hf_textaug.models.svm import DEFAULT_ENCODER
+from hf_textaug.models import Settings, build, fit
 
 BATCH, EPOCHS = 32, 5
 
@@ -103,33 +102,12 @@ def time_methods(data: Dataset, settings: Settings) -> None:
     compare("online, stock Trainer", lambda method: stock_trainer(data, settings, method), text)
 
 
-def time_features(texts: list[str], encoder: str) -> None:
-    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
-    svm = ClsSvmClassifier(encoder, layer=6, cache=False)
-
-    @torch.no_grad()
-    def plain_batch(batch: list[str]) -> np.ndarray:
-        inputs = tokenizer(batch, padding=True, truncation=True, return_tensors="pt")
-        return model(**inputs, output_hidden_states=True).hidden_states[6][:, 0].numpy()
-
-    plain_batch(texts[:2]), svm.features(texts[:2])
-    start = time.process_time()
-    theirs = np.concatenate([plain_batch(texts[row : row + BATCH]) for row in range(0, len(texts), BATCH)])
-    middle = time.process_time()
-    ours = svm.features(texts)
-    plain, taken = (1000 * seconds / len(texts) for seconds in (middle - start, time.process_time() - middle))
-    cosine = torch.cosine_similarity(torch.tensor(ours), torch.tensor(theirs)).min()
-    show("CLS at layer 6: plain loop, a sentence", plain)
-    show("CLS at layer 6: ClsSvmClassifier", taken, f"{plain / taken:.1f}x, lowest cosine {cosine:.4f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the corpora")
     parser.add_argument("--vectors", default="en_core_web_lg")
-    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--rows", type=int, default=1600)
-    parser.add_argument("--only", choices=["models", "methods", "features"])
+    parser.add_argument("--only", choices=["models", "methods"])
     args = parser.parse_args()
     torch.set_num_threads(1)
     data = ta.read(args.data / "semeval2010_task8/TRAIN_FILE.TXT").select(range(args.rows))
@@ -140,8 +118,6 @@ def main() -> None:
             time_model(data, Settings(model=model, **shared))
     if args.only in (None, "methods"):
         time_methods(data, Settings(model="cnn", **shared))
-    if args.only in (None, "features"):
-        time_features(ta.read(args.data / "absabank_imm/dev.jsonl")["text"][:64], args.encoder)
 
 
 if __name__ == "__main__":

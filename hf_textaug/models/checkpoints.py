@@ -16,6 +16,7 @@ from .classifier import Classifier
 from .configuration import FORMAT_VERSION
 from .examples import Examples
 from .folders import DRAFTS, RUN_FILE, checkpoints, read_settings
+from .scores import entities
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
 _BEST_FILE = "best.safetensors"
@@ -76,9 +77,14 @@ class Progress(TrainerCallback):
         score = self.classifier.measure(self.dev).score
         self.score = max(self.score, score)
         self.bar.set_postfix_str(f"dev score {score:.3f}")
-        if score >= self.score - math.sqrt(self.score * (1 - self.score) / len(self.dev)):
+        if score >= self.score - self._standard_error(self.dev):
             self.epoch = epoch
             self.best = {name: weight.detach().to("cpu", copy=True) for name, weight in self.weights.items()}
+
+    def _standard_error(self, dev: Examples) -> float:
+        """Of the best score, and never less than one row's worth. Entity F1 rests on the entities alone."""
+        count = max(len(entities(dev.targets) if self.classifier.metric == "entity_f1" else dev), 1)
+        return max(math.sqrt(self.score * (1 - self.score) / count), 1 / count)
 
     def on_save(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
         assert self.output is not None

@@ -150,7 +150,9 @@ class EmbeddingLayer:
             elif isinstance(method, Mixup):
                 partners, shares = (drawn.to(ids.device) for drawn in method.draw(len(ids)))
                 shares = shares[:, None, None] * _chosen(method, step) * step.mask[partners]
-                vectors = vectors.lerp(vectors.index_select(0, partners), shares.to(vectors.dtype))
+                vectors = vectors.addcmul(
+                    vectors.index_select(0, partners) - vectors, shares.to(vectors.dtype)
+                )
                 step.mixed = partners, shares[..., 0]
         if any(isinstance(method, Adversarial) for method in self.methods):
             vectors.requires_grad_()  # a frozen table gives vectors without a gradient

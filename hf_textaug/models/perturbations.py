@@ -78,7 +78,7 @@ class Noise(EmbeddingMethod):
         """Each word reads a random stretch of a bank of draws: fresh ones would cost a CPU half a step."""
         stretches = _bank(self, vectors.device).unfold(0, vectors.shape[-1], 1)
         starts = torch.randint(len(stretches), vectors.shape[:-1], device=vectors.device)
-        return stretches[starts].to(vectors.dtype)
+        return stretches.index_select(0, starts.flatten()).view_as(vectors).to(vectors.dtype)
 
 
 @lru_cache(maxsize=4)

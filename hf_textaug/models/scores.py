@@ -75,7 +75,7 @@ def token_accuracy(predictions: Sequence, references: Sequence) -> Scores:
     return Scores("token_accuracy", flat.score, flat.score, flat.per_class)
 
 
-def _entities(rows: Sequence[Sequence[str]]) -> set[tuple[str, int, int, int]]:
+def entities(rows: Sequence[Sequence[str]]) -> set[tuple[str, int, int, int]]:
     """Type, row, first and last token of each entity. As in conlleval, a stray I- tag begins one."""
     found: list[list[Any]] = []
     for row, tags in enumerate(rows):
@@ -92,7 +92,7 @@ def _entities(rows: Sequence[Sequence[str]]) -> set[tuple[str, int, int, int]]:
 
 def entity_f1(predictions: Sequence, references: Sequence) -> Scores:
     """Micro-averaged F1 of whole entities in IO, BIO, BIOES or BILOU tags."""
-    predicted, true = _entities(predictions), _entities(references)
+    predicted, true = entities(predictions), entities(references)
     per_class = _f1(*([entity[0] for entity in group] for group in (predicted & true, predicted, true)))
     f1 = 2 * len(predicted & true) / max(len(predicted) + len(true), 1)
     return Scores("entity_f1", f1, token_accuracy(predictions, references).score, per_class)

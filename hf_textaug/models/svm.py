@@ -68,6 +68,10 @@ class _FeatureCache:
 class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
     """`X` is a sequence of texts. `layer` counts from 1 and defaults to the last; later ones never run."""
 
+    classes_: np.ndarray
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
     def __init__(
         self,
         encoder: str = DEFAULT_ENCODER,
