@@ -40,4 +40,5 @@ def run(args: argparse.Namespace) -> None:
         overwrite=args.overwrite,
     )
     if is_main_process():
-        print(f"{found}\nSaved it in {args.output}. Use it with --method {args.output}.")
+        advice = f"Use it with --method {args.output}." if found.helps else "It changes nothing."
+        print(f"{found}\nSaved a pipeline in {args.output}. {advice}")

@@ -26,7 +26,7 @@ from .statistics import HELPS, Estimate, verdicts
 DEV_SHARE = 0.2
 _ANYWHERE = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
 _FOR_TASK = {
-    "relation": ("auto", "context-splice", "context-crop", "mention-replace"),
+    "relation": ("auto", "context-splice", "context-crop", "mention-replace", "context-insert"),
     "tags": ("auto", "mention-replace"),
     "sentence": ("auto",),
 }
