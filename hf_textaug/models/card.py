@@ -56,7 +56,7 @@ def _usage(classifier: "Classifier", pipeline_tag: str) -> str:
     )
 
 
-def _results(results: dict[str, Any]) -> str:
+def _results(results: dict[str, Any], epoch_chosen: bool) -> str:
     if not results:
         return "None were recorded."
     rows = [(split, s["metric"], f"{s['score']:.2%}", f"{s['accuracy']:.2%}") for split, s in results.items()]
@@ -65,7 +65,8 @@ def _results(results: dict[str, Any]) -> str:
     return "\n\n".join(
         [
             _table(["Split", "Metric", "Score", "Accuracy"], rows),
-            "These come from one run. The dev rows chose the epoch, so their score is optimistic.",
+            "These come from one run."
+            + " The dev rows chose the epoch, so their score is optimistic." * epoch_chosen,
             _table(["Class", f"F1 on {split}"], per_class),
         ]
     )
@@ -121,7 +122,7 @@ def model_card(classifier: "Classifier") -> str:
         )
         if run
         else "They are in the JSON files.",
-        "Results": _results(results),
+        "Results": _results(results, "chosen epoch" in run.get("settings", {})),
         "Limits": _limits(classifier),
     }
     body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())

@@ -114,12 +114,9 @@ def fit(
 
     scores = {split: classifier.measure(rows) for split, rows in held_out.items()}
     sizes = {f"{split} rows": len(rows) for split, rows in {"training": train, **held_out}.items()}
-    classifier.run["settings"] |= {
-        "protocol": settings.protocol,
-        "seed": seed,
-        "steps": steps,
-        "chosen epoch": epoch,
-    }
+    described: dict[str, Any] = {"protocol": "paper" if is_svm else settings.protocol, "seed": seed}
+    described |= {} if is_svm else {"steps": steps} | ({"chosen epoch": epoch} if "dev" in held_out else {})
+    classifier.run["settings"] |= described
     classifier.run |= {
         "data": {"name": without_paths(name or train.info.dataset_name or "unnamed"), **sizes},
         "augmentation": [*map(without_paths, chosen.parts), *["unchanged copies"] * chosen.duplicate],
