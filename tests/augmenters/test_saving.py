@@ -38,9 +38,14 @@ def test_seeded_outputs_change_only_with_the_behaviour_version(name):
 
 def test_a_pipeline_of_format_1_loads_whole():
     loaded = ta.Augmenter.from_pretrained(HERE / "format_1")
-    assert [
-        type(step).__name__ for step in loaded.walk()
-    ] == ["Compose", "MentionReplace", "ContextSplice", "OneOf", "EDDA", "Typos"]
+    assert [type(step).__name__ for step in loaded.walk()] == [
+        "Compose",
+        "MentionReplace",
+        "ContextSplice",
+        "OneOf",
+        "EDDA",
+        "Typos",
+    ]
     assert (loaded.seed, loaded.steps[2].weights, loaded.protect[0]) == (3, (2, 1), "big house")
     assert "truck" in loaded.steps[2].steps[0].vectors.neighbours(["car"], 4)[0]
     assert not loaded.needs_fit
