@@ -172,6 +172,4 @@ def _candidates(substitutes: Substitutes) -> Candidates:
     def work(questions: list[Question]) -> Sequence[Sequence[str]]:
         return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in questions])
 
-    journal = Journal(digest(BEHAVIOUR_VERSION, substitutes.digest))
-    # WordNet is quick to ask and has nothing for most words, so asking only about drawn ones would take many rounds.
-    return Candidates(work, journal, eager=isinstance(substitutes, WordNetSubstitutes))
+    return Candidates(work, Journal(digest(BEHAVIOUR_VERSION, substitutes.digest)), substitutes.table())

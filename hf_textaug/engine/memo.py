@@ -1,7 +1,7 @@
 """Work that is done once for each distinct word and then found by kernels."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Protocol
 
@@ -10,7 +10,7 @@ import numpy as np
 from . import flags as f
 from .compiled import Array, kernel, offsets
 from .draws import DUD, ELIGIBLE, UNKNOWN, Draws, pick, turn
-from .hashing import MISSING, HashTable, find, hash_bytes, mix
+from .hashing import MISSING, HashTable, find, hash_bytes, hash_ranges, mix
 from .strings import Strings
 from .tokens import Tokens
 
@@ -39,12 +39,14 @@ class _Memo:
         data = tokens.batch.data
         return _look_up(self._table.slots, data, tokens.start, tokens.end, tokens.flags, wanted, tags)
 
-    @staticmethod
-    def _questions(tokens: Tokens, new: Array, keys: Array, tags: Array) -> tuple[Array, list[Question]]:
-        distinct, first = np.unique(keys[new], return_index=True)
-        new = new[first]
-        opening = tokens.flags[new] & _OPENING == _OPENING
-        return distinct, list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
+
+def _distinct(new: Array, keys: Array) -> Array:
+    return new[np.unique(keys[new], return_index=True)[1]]
+
+
+def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Question]:
+    opening = tokens.flags[new] & _OPENING == _OPENING
+    return list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
 
 
 class WordMemo(_Memo):
@@ -60,23 +62,31 @@ class WordMemo(_Memo):
             keys, numbers = self._known(tokens, wanted, tags)
             if not len(new := np.flatnonzero(numbers == MISSING)):
                 return numbers
-            distinct, questions = self._questions(tokens, new, keys, tags)
-            self._table.add(distinct, self._work(questions))
+            new = _distinct(new, keys)
+            self._table.add(keys[new], self._work(_questions(tokens, new, tags)))
             return self._known(tokens, wanted, tags)[1]
 
 
 class Candidates(_Memo):
-    """The texts that may stand in for each word. Unless `eager`, only words that are drawn are worked out.
+    """The texts that may stand in for each word. They are worked out only for words that are drawn.
 
+    If just a known `vocabulary` has any when untagged, a batch's words are instead all settled in one round.
     A word's number packs where its candidates begin in `_texts`, and how many they are.
     """
 
     def __init__(
-        self, work: Callable[[list[Question]], Sequence[Sequence[str]]], journal: Journal, eager: bool
+        self,
+        work: Callable[[list[Question]], Sequence[Sequence[str]]],
+        journal: Journal,
+        vocabulary: Iterable[str] | None = None,
     ) -> None:
         super().__init__()
-        self._work, self._journal, self._eager = work, journal, eager
+        self._work, self._journal = work, journal
         self._texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
+        self._vocabulary = None
+        if vocabulary is not None:
+            data, bounds = Strings.of(vocabulary)
+            self._vocabulary = np.unique(hash_ranges(data, bounds[:-1], bounds[1:], True))
 
     def draw(
         self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float
@@ -92,16 +102,22 @@ class Candidates(_Memo):
                 return picks, rows, self._texts, which
             with self._lock:
                 if not (records := self._journal.news()):
-                    new = np.flatnonzero(numbers == MISSING) if self._eager else unknown
-                    records = [self._record(*self._questions(tokens, new, keys, tags))]
+                    new = unknown if self._vocabulary is None else np.flatnonzero(numbers == MISSING)
+                    records = [self._record(tokens, _distinct(new, keys), keys, tags)]
                     self._journal.append(records[0])
                 self._absorb(records)
 
-    def _record(self, keys: Array, questions: list[Question]) -> Record:
-        lists = self._work(questions)
+    def _record(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> Record:
+        asked = np.ones(len(new), bool)
+        if self._vocabulary is not None and len(self._vocabulary):
+            hashes = tokens.hashes[new]
+            nearest = self._vocabulary.take(np.searchsorted(self._vocabulary, hashes), mode="clip")
+            asked = (nearest == hashes) | (tags[new] != 0)
+        lists = self._work(_questions(tokens, new[asked], tags))
         data, bounds = Strings.of(chain.from_iterable(lists))
-        counts = np.fromiter(map(len, lists), np.int64)
-        return tuple(array.tobytes() for array in (keys, counts, np.diff(bounds), data))
+        counts = np.zeros(len(new), np.int64)
+        counts[asked] = list(map(len, lists))
+        return tuple(array.tobytes() for array in (keys[new], counts, np.diff(bounds), data))
 
     def _absorb(self, records: list[Record]) -> None:
         *numbers, data = map(bytearray().join, zip(*records, strict=True))

@@ -46,6 +46,10 @@ class Substitutes(ABC):
         found = dict(zip(free, self._candidates(free, known), strict=True)) if free else {}
         return [found.get(word, [])[: self.top_k] for word in words]
 
+    def table(self) -> dict[str, list[str]] | None:
+        """Every untagged word that has candidates, with them, where they are few enough to list."""
+        return None
+
     def _language(self) -> Language:
         return language(self.lang and language_code(self.lang), self.lists)
 

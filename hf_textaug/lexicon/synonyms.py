@@ -41,14 +41,17 @@ class WordNetSubstitutes(Substitutes):
             )
 
     def __call__(self, words: Sequence[Word]) -> list[list[str]]:
-        if self.raw or self.all_senses or not self._is_english or any(word.tag for word in words):
+        if any(word.tag for word in words) or (table := self.table()) is None:
             return super().__call__(words)
-        table = _table(replace(self, top_k=None, sure_tags=False))
         # A capital inside a sentence marks a name.
         return [
             table.get(text, [])[: self.top_k] if initial or not text.istitle() else []
             for text, _, initial in words
         ]
+
+    def table(self) -> dict[str, list[str]] | None:
+        listable = self._is_english and not (self.raw or self.all_senses)
+        return _table(replace(self, top_k=None, sure_tags=False)) if listable else None
 
     @property
     def _is_english(self) -> bool:
