@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from ..errors import TextAugError
 from ..layouts.sources import BATCH_ROWS
-from ..storage import digest
+from ..storage import digest, file_hash
 from . import files
 from .copies import FRESH, Copier, Summary
 
@@ -45,10 +45,8 @@ class Source:
                     break
 
     def digest(self) -> str:
-        path, hashes = Path(self.name), []
-        for file in sorted(filter(Path.is_file, [path, *path.rglob("*")])):
-            with file.open("rb") as content:
-                hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
+        path = Path(self.name)
+        hashes = [file_hash(file) for file in sorted([path, *path.rglob("*")]) if file.is_file()]
         return digest(hashes or self.name, self.options)
 
 

@@ -1,14 +1,13 @@
 """Word lists that were costly to find, kept on disk and shared by processes."""
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from pathlib import Path
-from typing import Any
 
-from ..storage import cache_dir
+from ..storage import cache_dir, transact
+
+_MEMO = "memo (key PRIMARY KEY, words, crc) WITHOUT ROWID"
+_JOURNAL = "journal (id INTEGER PRIMARY KEY, record, crc)"
 
 
 def remembered(
@@ -19,17 +18,18 @@ def remembered(
     # Keys go in as JSON, which has room for the lone surrogates and NULs that SQLite has not.
     codes = {key: json.dumps(key) for key in keys}
     query = "SELECT key, words, crc FROM memo WHERE key IN (SELECT value FROM json_each(?))"
-    rows = _execute(path, query, json.dumps(list(codes.values())))
+    rows = transact(path, _MEMO, query, [json.dumps(list(codes.values()))])
     sound = {code: words for code, words, crc in rows if crc == _crc(code, words)}
     known = dict(zip(sound, json.loads(f"[{','.join(sound.values())}]"), strict=True))
     if missing := [key for key, code in codes.items() if code not in known]:
         found = dict(zip((codes[key] for key in missing), find(missing), strict=True))
         texts = {code: json.dumps(words) for code, words in found.items()}
-        _execute(
+        transact(
             path,
+            _MEMO,
             "REPLACE INTO memo SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
             " json_extract(value, '$[2]') FROM json_each(?)",
-            json.dumps([(code, words, _crc(code, words)) for code, words in texts.items()]),
+            [json.dumps([(code, words, _crc(code, words)) for code, words in texts.items()])],
         )
         known |= found
     return [known[codes[key]] for key in keys]
@@ -44,7 +44,7 @@ class Journal:
     def news(self) -> list[tuple[bytes, ...]]:
         """The records that others have added since the last call."""
         query = "SELECT id, record, crc FROM journal WHERE id > ? ORDER BY id"
-        rows = _execute(cache_dir("neighbours") / self._name, query, self._last)
+        rows = transact(cache_dir("neighbours") / self._name, _JOURNAL, query, [self._last])
         self._last = rows[-1][0] if rows else self._last
         sound = (record for _, record, crc in rows if isinstance(record, bytes) and crc == zlib.crc32(record))
         return [_unpacked(record) for record in sound if zlib.crc32(record) not in self._own]
@@ -52,7 +52,8 @@ class Journal:
     def append(self, record: tuple[bytes, ...]) -> None:
         packed = b"".join(len(part).to_bytes(8) + part for part in record)
         self._own.add(crc := zlib.crc32(packed))
-        _execute(cache_dir("neighbours") / self._name, "INSERT INTO journal VALUES (NULL, ?, ?)", packed, crc)
+        statement = "INSERT INTO journal VALUES (NULL, ?, ?)"
+        transact(cache_dir("neighbours") / self._name, _JOURNAL, statement, (packed, crc))
 
 
 def _unpacked(packed: bytes) -> tuple[bytes, ...]:
@@ -66,20 +67,3 @@ def _unpacked(packed: bytes) -> tuple[bytes, ...]:
 
 def _crc(code: str, words: str) -> int:
     return zlib.crc32(f"{code}{words}".encode())
-
-
-def _execute(path: Path, statement: str, *arguments: object) -> list[Any]:
-    """Run one transaction. The cache only saves time, so no fault in it may stop the work."""
-    try:
-        # A connection lasts for one call, since it must not cross a fork.
-        with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as database:
-            database.text_factory = lambda raw: raw.decode(errors="replace")
-            database.execute("PRAGMA synchronous = OFF")
-            database.execute("CREATE TABLE IF NOT EXISTS memo (key PRIMARY KEY, words, crc) WITHOUT ROWID")
-            database.execute("CREATE TABLE IF NOT EXISTS journal (id INTEGER PRIMARY KEY, record, crc)")
-            return database.execute(statement, arguments).fetchall()
-    except sqlite3.DatabaseError as error:
-        damaged = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
-        if error.sqlite_errorcode & 0xFF in damaged:
-            path.unlink(missing_ok=True)
-        return []

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import TextAugError
-from ..storage import cache_dir, digest, inside, whole
+from ..storage import cache_dir, digest, file_hash, inside, whole
 
 FORMAT_VERSION = 1
 DATA, ARRAYS, SEAL = "data.json", "arrays.safetensors", "seal.json"
@@ -32,11 +32,7 @@ def source_key(path: Path) -> list[Any]:
 
 
 def content_digest(*files: Path) -> str:
-    hashes = []
-    for file in files:
-        with file.open("rb") as stream:
-            hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())
-    return digest(hashes)
+    return digest(list(map(file_hash, files)))
 
 
 @dataclass(frozen=True)

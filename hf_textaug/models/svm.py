@@ -1,10 +1,8 @@
 """A linear SVM on an encoder's CLS features, as a scikit-learn estimator."""
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Sequence
-from contextlib import closing, suppress
 from hashlib import sha256
 from numbers import Integral, Real
 from pathlib import Path
@@ -20,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..errors import RowError, TextAugError
 from ..lexicon.checkpoint import Checkpoint
 from ..lexicon.encoder import encode
-from ..storage import cache_dir, digest, whole
+from ..storage import cache_dir, digest, transact, whole
 from .configuration import FORMAT_VERSION
 from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
 
@@ -40,29 +38,20 @@ class _FeatureCache:
         query = "SELECT * FROM features WHERE key IN (SELECT value FROM json_each(?))"
         return {
             by_key[key]: np.frombuffer(values, np.float32)
-            for key, values, crc in self._run("execute", query, [json.dumps(list(by_key))])
+            for key, values, crc in self._run(query, [json.dumps(list(by_key))])
             if key in by_key and isinstance(values, bytes) and zlib.crc32(values) == crc
         }
 
     def put(self, features: dict[str, np.ndarray]) -> None:
         rows = [(self._key(text), row.tobytes(), zlib.crc32(row.tobytes())) for text, row in features.items()]
-        self._run("executemany", "REPLACE INTO features VALUES (?, ?, ?)", rows)
+        self._run("REPLACE INTO features VALUES (?, ?, ?)", *rows)
 
     @staticmethod
     def _key(text: str) -> str:
         return sha256(text.encode()).hexdigest()[:32]
 
-    def _run(self, how: str, statement: str, values: list) -> list:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
-                database.execute("CREATE TABLE IF NOT EXISTS features (key PRIMARY KEY, features, crc)")
-                return getattr(database, how)(statement, values).fetchall()
-        except sqlite3.OperationalError:  # busy, or a full disk
-            return []
-        except sqlite3.DatabaseError:  # damaged
-            with suppress(OSError):
-                self.path.unlink()
-            return []
+    def _run(self, statement: str, *rows: Sequence[Any]) -> list:
+        return transact(self.path, "features (key PRIMARY KEY, features, crc)", statement, *rows, patience=30)
 
 
 class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
