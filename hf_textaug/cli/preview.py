@@ -4,7 +4,7 @@ import argparse
 import os
 import re
 import sys
-from typing import Any
+from collections.abc import Iterable
 
 from .inputs import add_read_options, read_options
 from .methods import add_method_options, build_augmenter
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from ..augmenters.base import integer
     from ..data.copies import Copier
     from ..data.streaming import Source
-    from ..layouts.changes import changes
+    from ..layouts.changes import stretches
 
     source = Source(args.input, read_options(args))
     copier = Copier.planned(source, build_augmenter(args, source), args.copies)
@@ -38,26 +38,19 @@ def run(args: argparse.Namespace) -> None:
     original = ""
     for row, text in zip(table.to_pylist(), layout.sentences(table), strict=True):
         if row["copy"]:
-            print(
-                "  >",
-                _marked(original, changes(original, text), styles) if text != original else "(unchanged)",
-            )
+            print("  >", _marked(stretches(original, text), styles) if text != original else "(unchanged)")
         else:
             label, original = f" [{row[layout.label]}]" if layout.label else "", text
             print("\n" * bool(row["source_index"]) + _escaped(f"{row['source_index']}{label} {text}"))
 
 
-def _marked(text: str, edits: list[dict[str, Any]], styles: tuple[str, str]) -> str:
-    pieces, done = [], 0
-    for edit in edits:
-        pieces.append(_escaped(text[done : edit["start"]]))
-        pieces += [
-            style.format(_escaped(edit[side]))
-            for side, style in zip(("old", "new"), styles, strict=True)
-            if edit[side]
-        ]
-        done = edit["end"]
-    return "".join(pieces) + _escaped(text[done:])
+def _marked(stretches: Iterable[tuple[str, str, str]], styles: tuple[str, str]) -> str:
+    return "".join(
+        style.format(_escaped(text))
+        for stretch in stretches
+        for text, style in zip(stretch, ("{}", *styles), strict=True)
+        if text
+    )
 
 
 def _escaped(text: str) -> str:

@@ -1,13 +1,12 @@
 """A study as one page that needs nothing else. The templates escape everything that they are given."""
 
 import math
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import jinja2
 
-from ..layouts.changes import changes
+from ..layouts.changes import stretches
 from .results import BASELINE, Study
 from .statistics import HELPS, HURTS
 
@@ -72,16 +71,6 @@ def learning_curve(study: Study) -> str:
     return _template("curve.svg").render(study=study, **_chart(study))
 
 
-def _pieces(old: str, new: str) -> Iterator[tuple[str, str, str]]:
-    """Each stretch of kept text, with what was taken out and put in after it."""
-    done = 0
-    edit: Any
-    for edit in changes(old, new):
-        yield old[done : edit["start"]], edit["old"], edit["new"]
-        done = edit["end"]
-    yield old[done:], "", ""
-
-
 def _headline(study: Study) -> str:
     if not study.overall:
         return "Only the baseline was run."
@@ -105,6 +94,6 @@ def page(study: Study) -> str:
         classes=sorted(classes[:_MOST_CLASSES], key=lambda item: -item[1]),
         all_classes=len(classes),
         widest=max([0.05, *(abs(change) for _, change in classes)]),
-        pieces=_pieces,
+        pieces=stretches,
         **_chart(study),
     )
