@@ -4,16 +4,13 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from ..errors import TextAugError
+from .roles import commas
 
 if TYPE_CHECKING:
     from ..augmenters import Augmenter
 
 _SETTINGS = ("rate", "pos", "unprotect", "vectors", "tagger")
 _ROLES = ("text", "label", "id", "spans", "passthrough", "class_names")
-
-
-def commas(value: str) -> list[str]:
-    return [item.strip() for item in value.split(",") if item.strip()]
 
 
 def _named(value: str) -> dict[str, list[str]]:

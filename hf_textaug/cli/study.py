@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .inputs import add_read_options, read_options
 from .roles import add_role_options, commas
-from .train import add_training_options, training_settings
+from .train import add_training_options, held_out, training_settings
 
 
 def fractions(value: str) -> list[float]:
@@ -57,13 +57,9 @@ def run(args: argparse.Namespace) -> None:
         check_output(
             Path(args.output, name), overwrite=True, inputs=filter(None, (args.train, args.dev, args.test))
         )
-    options = read_options(args)
-    test, dev = (
-        read(source, **{**options, "split": split}) if source else None
-        for source, split in ((args.test, "test"), (args.dev, "validation"))
-    )
+    dev, test = held_out(args)
     found = study(
-        read(args.train, **options),
+        read(args.train, **read_options(args)),
         test,
         dev=dev,
         output=args.output,

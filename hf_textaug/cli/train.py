@@ -68,6 +68,17 @@ def training_settings(args: argparse.Namespace) -> Any:
     return Settings(**given, options=dict(args.option), roles=role_options(args))
 
 
+def held_out(args: argparse.Namespace) -> tuple[Any, Any]:
+    """The rows of --dev and of --test; None for one that is not given."""
+    from ..data.files import read
+
+    dev, test = (
+        read(source, **{**read_options(args), "split": split}) if source else None
+        for source, split in ((args.dev, "validation"), (args.test, "test"))
+    )
+    return dev, test
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("train", metavar="TRAIN", help="a file, or a data set on the Hub")
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the model")
@@ -91,12 +102,8 @@ def run(args: argparse.Namespace) -> None:
     from ..models.training import fit, is_main_process
 
     check_output(args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test)))
-    options = read_options(args)
-    dev, test = (
-        read(source, **{**options, "split": split}) if source else None
-        for source, split in ((args.dev, "validation"), (args.test, "test"))
-    )
-    train, settings = read(args.train, **options), training_settings(args)
+    dev, test = held_out(args)
+    train, settings = read(args.train, **read_options(args)), training_settings(args)
     splits = {"training": train, "dev": dev, "test": test}
     for (first, seen), (second, rows) in combinations(splits.items(), 2) if is_main_process() else ():
         if seen and rows and (shared := len(shared_rows(seen, rows, **settings.roles))):
