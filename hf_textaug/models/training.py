@@ -174,7 +174,7 @@ def _arguments(
 ) -> TrainingArguments:
     schedule, device = schedule_for(settings, classifier.task), best_device()
     batch_size = settings.batch_size or schedule.batch_size
-    fastest = {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(fast_dtype(device), "fp32")
+    fastest = "bf16" if fast_dtype(device) == torch.bfloat16 else "fp32"
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION") if "LOCAL_RANK" in os.environ else None
     precision = settings.precision or (launched if launched in ("bf16", "fp16") else fastest)
     if precision == "fp16" and device.type == "cpu":

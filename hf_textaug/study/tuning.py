@@ -13,7 +13,7 @@ from ..augmenters import Augmenter, Compose
 from ..data.auto import auto
 from ..data.files import check_output
 from ..data.splits import split_dev
-from ..errors import MissingResource, TextAugError
+from ..errors import TextAugError
 from ..models import Settings
 from ..models.card import without_paths
 from ..models.training import is_main_process
@@ -88,7 +88,7 @@ def _usable(runner: Runner) -> list[str]:
     for name in (*_FOR_TASK[runner.task], *_ANYWHERE):
         try:
             runner.resolve(_step(name, runner))
-        except (TextAugError, MissingResource):
+        except TextAugError:
             continue
         names.append(name)
     return names
