@@ -5,6 +5,7 @@ inside `run`, so that `--help` stays quick.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -31,6 +32,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the text's script, as on Windows
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args.run(args)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 import resource
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pyarrow as pa
@@ -206,3 +208,10 @@ def test_importing_and_help_load_no_heavy_library():
         "assert not {'torch', 'transformers', 'gensim', 'nltk', 'datasets', 'spacy'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_preview_escapes_what_the_output_cannot_encode(tmp_path):
+    (file := tmp_path / "rows.csv").write_text("text,label\nZoë ate here.,good\n", encoding="utf-8")
+    with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), "ascii", write_through=True)):
+        assert main(["preview", str(file), "--method", "none"]) == 0
+        assert rb"Zo\xeb ate here." in printed.getvalue()
