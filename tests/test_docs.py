@@ -24,7 +24,7 @@ def text_of(page):
 )
 def test_examples(page, tmp_path, monkeypatch, request):
     blocks = BLOCK.findall(text_of(page))
-    if any(re.search(r"Synonyms|EDA\b|WordNet|nltk", code) for _, code in blocks):
+    if any(re.search(r"Synonyms|EDA\b|[wW]ord[nN]et|nltk", code) for _, code in blocks):
         request.getfixturevalue("nltk_data")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
