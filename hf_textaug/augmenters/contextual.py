@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..engine import flags as f
-from ..engine.compiled import Array, offsets
+from ..engine.compiled import Array
 from ..errors import TextAugError, unknown
 from ..lexicon import Checkpoint, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
 from ..lexicon.language import Language, folded, language
@@ -76,8 +76,7 @@ class ContextualWords(WordEditor):
         known, inserting = language(self.lang, self.lists), self.action == "insert"
         offers: dict[Word, list[str]] = {}
         if inserting:
-            editable = np.diff(offsets(tokens.editable())[tokens.first]) > 0
-            eligible = self.placed(tokens, tokens.gaps(), gaps=True) & editable[tokens.row]
+            eligible = self.placed(tokens, tokens.gaps(), gaps=True) & tokens.in_editable_rows()
         else:
             eligible = self.eligible(tokens)
             words = _words(tokens, np.flatnonzero(eligible))
@@ -169,7 +168,7 @@ class ContextualWords(WordEditor):
 
 
 def _words(tokens: Tokens, which: Array) -> list[Word]:
-    opening = tokens.flags[which] & (f.INITIAL | f.CAPITAL) == f.INITIAL | f.CAPITAL
+    opening = tokens.flags[which] & f.OPENING == f.OPENING
     shown = tokens.flags[which] & f.ANCHOR == 0
     texts = iter(tokens.texts(which[shown]))
     return [

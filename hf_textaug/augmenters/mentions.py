@@ -129,4 +129,4 @@ class MentionReplace(Pooled):
             which[spans] = 2 + np.searchsorted(
                 np.flatnonzero(batch.data == OPEN), tokens.start[lo[spans] - 1]
             )
-        return _Mentions(lo, hi, np.searchsorted(tokens.first, lo, "right") - 1, kinds.take(which))
+        return _Mentions(lo, hi, tokens.rows_of(lo), kinds.take(which))

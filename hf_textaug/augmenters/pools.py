@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 
 from ..engine import Batch, Draws, Strings, Tokens
 from ..engine.compiled import Array, offsets
-from ..engine.hashing import hash_ranges
 from ..errors import TextAugError
 from .editor import Editor
 
@@ -30,7 +29,7 @@ class Pool:
             np.array([*map(len, groups.values()), 0], np.int64)
         )  # the last group is for misses
         self.texts = Strings.of([*(text for texts in groups.values() for text in texts), ""])
-        self._hashes = hash_ranges(self.texts.data, self.texts.bounds[:-1], self.texts.bounds[1:], True)
+        self._hashes = self.texts.hashes(as_words=True)
 
     def find(self, names: pa.Array) -> Array:
         return pc.index_in(names, self._names).fill_null(len(self._names)).to_numpy().astype(np.int64)

@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from ..engine import Draws, Edits, Fit, Strings, Tokens
-from ..engine.compiled import offsets
 from ..errors import TextAugError
 from .base import several, share
 from .editor import Editor
@@ -51,10 +50,8 @@ class AEDA(Editor):
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         gaps = tokens.gaps()
         gaps[tokens.first[:-1]] = False  # no row begins with a mark
-        gaps &= (np.diff(offsets(tokens.editable())[tokens.first]) > 0)[
-            tokens.row
-        ]  # nor gets one if all is protected
+        gaps &= tokens.in_editable_rows()  # nor gets one if all is protected
         places = draws.pick(tokens.first, gaps, self.rate, tokens.word_counts)
-        rows = np.searchsorted(tokens.first, places, "right") - 1
+        rows = tokens.rows_of(places)
         which = draws.turns(rows, tokens.hashes[places - 1], np.full(len(rows), len(self._marks.bounds) - 1))
         return Edits.of(places, places, self._marks, which, Fit.EXACT)

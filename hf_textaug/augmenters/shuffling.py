@@ -58,7 +58,7 @@ def _swaps(
     for row in range(len(keys) if keep_openers else 0):
         others = 0  # its capital may be a name's, so there is no right way to spell it elsewhere
         for t in range(first[row], first[row + 1]):
-            free[t] &= flags[t] & (f.INITIAL | f.CAPITAL) != f.INITIAL | f.CAPITAL
+            free[t] &= flags[t] & f.OPENING != f.OPENING
             others += free[t]
         for t in range(first[row], first[row + 1] if others < 2 else 0):
             free[t] = eligible[t]

@@ -157,7 +157,7 @@ class RandomInsert(Substituting):
         _, rows, texts, which = self.draw(tokens, draws)
         gaps = self.placed(tokens, tokens.gaps(), gaps=True)
         places = draws.fork(1).pick(tokens.first, gaps, self.rate, tokens.word_counts)
-        row = np.searchsorted(tokens.first, places, "right") - 1
+        row = tokens.rows_of(places)
         begins, ends = np.searchsorted(rows, row), np.searchsorted(rows, row, "right")
         turn = np.arange(len(row)) - np.searchsorted(row, row)  # a row with few drawn words reuses them
         some = begins < ends

@@ -13,7 +13,7 @@ from ..augmenters import Augmenter
 from ..augmenters.base import MAX_COPIES, integer, several
 from ..engine import Strings
 from ..engine.compiled import Array, offsets, owners
-from ..engine.hashing import ODD, hash_ranges
+from ..engine.hashing import ODD
 from ..errors import TextAugError, rows_from, unknown
 from ..layouts.changes import EDITS
 from ..layouts.layout import Layout, class_names
@@ -163,8 +163,7 @@ class Copier:
 def _hashes(texts: pa.Array) -> Array:
     if is_list(texts.type):
         texts = pc.binary_join(texts.cast(pa.list_(pa.string())), " ")
-    data, bounds = Strings.from_arrow(texts)
-    return hash_ranges(data, bounds[:-1], bounds[1:], False)
+    return Strings.from_arrow(texts).hashes(as_words=False)
 
 
 def _keys(layout: Layout, table: pa.Table) -> Array:

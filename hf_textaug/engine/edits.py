@@ -151,7 +151,7 @@ def _apply(
         while first[row + 1] <= lo:
             row += 1
         row_start = bounds[row] if lo == first[row] else end[lo - 1]
-        opening = capitals and flags[lo] & (f.INITIAL | f.CAPITAL) == f.INITIAL | f.CAPITAL
+        opening = capitals and flags[lo] & f.OPENING == f.OPENING
         begun, source = size, NEW
 
         if text_starts[e] == text_stops[e] and fit != Fit.CONTEXT:

@@ -22,6 +22,7 @@ CAPITAL = 1 << 15  # begins with a capital
 INNER_CAPITAL = 1 << 16  # has one further in
 SMALL = 1 << 17  # has a letter that is not a capital
 INITIAL = 1 << 18  # the first word of a sentence
+OPENING = INITIAL | CAPITAL  # with both, the capital may be the sentence's or a name's
 
 # About the gap before the token.
 SPACED = 1 << 19  # it holds white space, or is the start of the row

@@ -10,12 +10,11 @@ import numpy as np
 from . import flags as f
 from .compiled import Array, kernel, offsets
 from .draws import DUD, ELIGIBLE, UNKNOWN, Draws, pick, turn
-from .hashing import MISSING, HashTable, find, hash_bytes, hash_ranges, mix
+from .hashing import MISSING, HashTable, find, hash_bytes, mix
 from .strings import Strings
 from .tokens import Tokens
 
 Question = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
-_OPENING = f.INITIAL | f.CAPITAL
 Record = tuple[bytes, ...]
 _COUNT_BITS = 20
 _COUNT = (1 << _COUNT_BITS) - 1
@@ -45,7 +44,7 @@ def _distinct(new: Array, keys: Array) -> Array:
 
 
 def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Question]:
-    opening = tokens.flags[new] & _OPENING == _OPENING
+    opening = tokens.flags[new] & f.OPENING == f.OPENING
     return list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
 
 
@@ -83,10 +82,9 @@ class Candidates(_Memo):
         super().__init__()
         self._work, self._journal = work, journal
         self._texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
-        self._vocabulary = None
-        if vocabulary is not None:
-            data, bounds = Strings.of(vocabulary)
-            self._vocabulary = np.unique(hash_ranges(data, bounds[:-1], bounds[1:], True))
+        self._vocabulary = (
+            None if vocabulary is None else np.unique(Strings.of(vocabulary).hashes(as_words=True))
+        )
 
     def draw(
         self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float
@@ -135,7 +133,9 @@ def _look_up(
     keys, numbers = np.empty(len(wanted), np.int64), np.zeros(len(wanted), np.int64)
     for t in range(len(wanted)):
         if wanted[t]:
-            keys[t] = mix(hash_bytes(data, start[t], end[t]), 2 * tags[t] + (flags[t] & _OPENING == _OPENING))
+            keys[t] = mix(
+                hash_bytes(data, start[t], end[t]), 2 * tags[t] + (flags[t] & f.OPENING == f.OPENING)
+            )
             numbers[t] = find(slots, keys[t])
     return keys, numbers
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from .compiled import Array, append_word, copy, helper, kernel, offsets
+from .hashing import hash_ranges
 
 UNTRACKED = np.empty(0, np.int32)
 NEW = -1  # the origin of text that the input did not hold
@@ -50,6 +51,9 @@ class Strings(NamedTuple):
     def to_list(self) -> list[str]:
         data = self.data.tobytes()
         return [data[start:stop].decode() for start, stop in pairwise(self.bounds.tolist())]
+
+    def hashes(self, as_words: bool) -> Array:
+        return hash_ranges(self.data, self.bounds[:-1], self.bounds[1:], as_words)
 
     def without(self, unwanted: Array) -> "Strings":
         """These strings less the bytes at the sorted positions `unwanted`."""

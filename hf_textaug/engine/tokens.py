@@ -12,7 +12,7 @@ from . import flags as f
 from .batch import Batch, readable
 from .characters import OPEN, SEPARATOR
 from .compiled import Array, offsets, owners
-from .hashing import HashTable, hash_ranges
+from .hashing import HashTable
 from .scanner import scan
 from .strings import Strings, gather
 
@@ -21,8 +21,8 @@ def word_lists(lists: Mapping[int, Iterable[str]]) -> HashTable:
     """A table that gives each listed word, in any case and composed or not, the flag of its list."""
     flags: dict[int, int] = {}
     for flag, words in lists.items():
-        data, bounds = Strings.of(unicodedata.normalize(form, w) for w in words for form in ("NFC", "NFD"))
-        for word in hash_ranges(data, bounds[:-1], bounds[1:], True).tolist():
+        spellings = Strings.of(unicodedata.normalize(form, w) for w in words for form in ("NFC", "NFD"))
+        for word in spellings.hashes(as_words=True).tolist():
             flags[word] = flags.get(word, 0) | flag
     table = HashTable()
     table.add(np.fromiter(flags, np.int64), np.fromiter(flags.values(), np.int64))
@@ -47,12 +47,20 @@ class Tokens:
     def row(self) -> Array:
         return owners(self.first)
 
+    def rows_of(self, tokens: Array) -> Array:
+        """`row[tokens]`, without working it out for all the others."""
+        return np.searchsorted(self.first, tokens, "right") - 1
+
     def having(self, flags: int) -> Array:
         return self.flags & flags != 0
 
     def editable(self) -> Array:
         """A mask of the words that nothing protects."""
         return self.flags & (f.WORD | self.locked) == f.WORD
+
+    def in_editable_rows(self) -> Array:
+        """A mask of the tokens whose row has a word that nothing protects."""
+        return (np.diff(offsets(self.editable())[self.first]) > 0)[self.row]
 
     def gaps(self) -> Array:
         """A mask of the tokens before which a new word may go."""
@@ -61,7 +69,7 @@ class Tokens:
         free = flags & (f.SPACED | f.END | closed) == f.SPACED
         free[1:] |= (flags[1:] & f.END != 0) & (flags[:-1] & f.WORD != 0)  # after a row's last word
         # A word before a sentence's capital would need it lowered, and it may be a name's.
-        opening = flags & (f.INITIAL | f.CAPITAL) == f.INITIAL | f.CAPITAL
+        opening = flags & f.OPENING == f.OPENING
         opening[:-1] |= opening[1:] & (flags[:-1] & (f.WORD | f.END) == 0)
         return free & ~opening
 
