@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from ..errors import TextAugError
 from ..layouts import Layout
 from ..layouts.markers import MARKER
+from .unmarked import likely_sources
 
 _MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")
 
@@ -32,15 +33,17 @@ def _codes(values: list) -> np.ndarray:
     return np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.int64)
 
 
-def _families(table: pa.Table, layout: Layout) -> np.ndarray:
+def _sources(table: pa.Table, layout: Layout, strata: np.ndarray) -> np.ndarray:
+    if "source_index" in table.column_names:
+        return _codes(table["source_index"].to_pylist())
+    labels = strata * (layout.task(table) != "tags")  # an edit may change a row's rarest tag
+    return likely_sources([text or "" for text in layout.sentences(table)], labels)
+
+
+def _families(table: pa.Table, layout: Layout, strata: np.ndarray) -> np.ndarray:
     """A number for each row, shared by rows that are linked through their text or their source."""
-    texts = _codes(_texts(table, layout))
-    if "source_index" not in table.column_names:
-        return texts
-    rows = len(table)
-    links = coo_array(
-        (np.ones(rows), (texts, rows + _codes(table["source_index"].to_pylist()))), (2 * rows,) * 2
-    )
+    texts, rows = _codes(_texts(table, layout)), len(table)
+    links = coo_array((np.ones(rows), (texts, rows + _sources(table, layout, strata))), (2 * rows,) * 2)
     return _codes(connected_components(links, directed=False)[1][texts].tolist())
 
 
@@ -61,8 +64,8 @@ def _originals(table: pa.Table) -> np.ndarray:
 
 def _leading(table: pa.Table, layout: Layout, share: float, rng: np.random.Generator) -> np.ndarray:
     """Which rows lie in the first `share` of a random order, every start of which is stratified."""
-    families = _families(table, layout)
     row_strata = _strata(table, layout)
+    families = _families(table, layout, row_strata)
     strata = row_strata[np.unique(families, return_index=True)[1]]
     sizes = np.bincount(families, _originals(table))
     place = np.empty(len(strata))

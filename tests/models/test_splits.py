@@ -60,3 +60,21 @@ def test_a_share_out_of_range_is_refused():
 def test_a_class_whose_only_text_has_another_label_too_stays_in_training(seed):
     data = Dataset.from_dict({"text": [*"abcdefgh", "h"], "label": [*"x" * 8, "y"]})
     assert "y" in split_dev(data, 0.5, seed)[0]["label"][:]
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_copies_in_a_plain_conll_file_stay_with_their_original(corpora, tmp_path, copies):
+    rows = ta.read(corpora / "wnut17").take(300)
+    augmented = ta.augment(rows, ta.auto(rows), copies)
+    ta.write(augmented, tmp_path / "more.conll")
+    plain = ta.read(tmp_path / "more.conll")
+    assert "source_index" not in plain.features
+    train, dev = split_dev(plain.add_column("truth", augmented["source_index"][:]))
+    assert len(dev) == pytest.approx(len(plain) / 10, rel=0.1) and not set(dev["truth"]) & set(train["truth"])
+
+
+def test_rows_from_a_template_for_each_class_are_not_taken_for_copies():
+    labels = [label for label in "abcd" for _ in range(10)]
+    texts = [f"the {label} {label}{label} number {n}" for n, label in enumerate(labels)]
+    _, dev = split_dev(Dataset.from_dict({"text": texts, "label": labels}), 0.2)
+    assert len(dev) == 8 and set(dev["label"]) == set("abcd")
