@@ -1,6 +1,9 @@
 import os
+import socket
+import sys
 from pathlib import Path
 
+import hub_stand_in
 import pytest
 from hypothesis import settings
 
@@ -18,6 +21,22 @@ def outside_folder(variable, what):
         return Path(folder)
     stop = pytest.fail if os.environ.get("HF_TEXTAUG_REQUIRE_DATA") else pytest.skip
     stop(f"needs {what}: set {variable}")
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with hub_stand_in.serve() as served:
+        served.connect(monkeypatch, tmp_path)
+        yield served
+
+
+@pytest.fixture
+def launcher(monkeypatch):
+    """The start of a command that runs two processes on the loopback interface."""
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"--main_process_ip 127.0.0.1 --main_process_port {listener.getsockname()[1]}"
+    return [sys.executable, *f"-m accelerate.commands.launch --multi_gpu --num_processes 2 {address}".split()]
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ with serve() as hub:
     hub.connect(monkeypatch, tmp_path)  # for this process; a new one takes env=hub.environment(tmp_path)
     ...
     hub.repos["me/model"]  # {file name: bytes}
+    hub.repos["datasets/me/rows"] = {"train.csv": b"..."}  # for load_dataset("me/rows"), in this process
 """
 
 import base64
@@ -14,7 +15,7 @@ import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 TOKEN = "hf_standInTokenThatMustNeverBePushed"
 
@@ -43,7 +44,8 @@ class Hub(ThreadingHTTPServer):
 
     def connect(self, monkeypatch, home):
         """huggingface_hub has read its variables at import, so its constants are changed too."""
-        from huggingface_hub import constants, hf_api
+        from datasets import config
+        from huggingface_hub import HfFileSystem, constants, hf_api
 
         for name, value in self.variables(home).items():
             monkeypatch.setenv(name, value)
@@ -53,9 +55,20 @@ class Hub(ThreadingHTTPServer):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
         monkeypatch.setattr(hf_api.api, "endpoint", self.url)
+        monkeypatch.setattr(config, "HF_ENDPOINT", self.url)
+        monkeypatch.setattr(config, "HF_DATASETS_CACHE", home / "datasets")
+        for other_host in ("USE_PARQUET_EXPORT", "HF_UPDATE_DOWNLOAD_COUNTS"):
+            monkeypatch.setattr(config, other_host, False)
+        HfFileSystem.clear_instance_cache()
 
     def commit(self, repo):
         return hashlib.sha1(repr(sorted(self.repos[repo].items())).encode()).hexdigest()
+
+    def listing(self, repo):
+        return [
+            {"type": "file", "path": file, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}
+            for file, content in self.repos[repo].items()
+        ]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -81,6 +94,9 @@ class Handler(BaseHTTPRequestHandler):
             repo = f"{asked.get('organization') or 'me'}/{asked['name']}"
             hub.repos.setdefault(repo, {})
             return self.reply({"url": f"{hub.url}/{repo}"})
+        if found := re.fullmatch(r"/api/(.+)/paths-info/.+", path):
+            asked = parse_qs(body.decode())["paths"]
+            return self.reply([entry for entry in hub.listing(found[1]) if entry["path"] in asked])
         repo, action = re.fullmatch(r"/api/models/(.+)/(preupload|commit)/main", path).groups()
         if action == "preupload":
             plan = {"uploadMode": "regular", "shouldIgnore": False}
@@ -97,7 +113,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
-        repo, rest = re.fullmatch(r"(?:/api/models)?/([^/]*/?[^/]*)/?(.*)", path).groups()
+        repo, rest = re.fullmatch(r"(?:/api/models|/api)?/((?:datasets/)?[^/]*/?[^/]*)/?(.*)", path).groups()
         if repo not in hub.repos:
             return self.reply({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
         files, commit = hub.repos[repo], hub.commit(repo)
@@ -106,14 +122,12 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(
                 {"id": repo, "sha": commit, "siblings": [{"rfilename": file} for file in files]}
             )
-        tags = {file: hashlib.sha1(content).hexdigest() for file, content in files.items()}
         if action == "tree":
-            listed = [file for file in files if file.startswith(name)]
-            return self.reply(
-                [{"type": "file", "path": f, "size": len(files[f]), "oid": tags[f]} for f in listed]
-            )
+            return self.reply([entry for entry in hub.listing(repo) if entry["path"].startswith(name)])
         if action == "resolve" and name in files:
-            return self.reply(files[name], X_Repo_Commit=commit, ETag=f'"{tags[name]}"')
+            return self.reply(
+                files[name], X_Repo_Commit=commit, ETag=f'"{hashlib.sha1(files[name]).hexdigest()}"'
+            )
         return self.reply(
             {"error": "Entry not found"}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=commit
         )

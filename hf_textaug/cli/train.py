@@ -9,9 +9,8 @@ from typing import Any
 from .inputs import add_read_options, read_options
 from .roles import add_role_options, role_options
 
-_SETTINGS = (
-    "model vectors lang freeze epochs batch_size learning_rate precision protocol copies dev_share metric"
-)
+_SETTINGS = """model vectors lang tagger freeze epochs batch_size learning_rate precision protocol copies
+    dev_share metric"""
 
 
 def _option(text: str) -> tuple[str, Any]:
@@ -32,6 +31,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         "--vectors", help="a file, a spaCy pipeline or an encoder; 'none' learns them from the rows"
     )
     group.add_argument("--lang", help="the language of the text, such as en or sv")
+    group.add_argument("--tagger", help="nltk, a spaCy pipeline, a Hub model or a CoNLL-U treebank")
     group.add_argument(
         "--freeze", action=argparse.BooleanOptionalAction, help="keep the word vectors as they are"
     )

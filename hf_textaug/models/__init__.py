@@ -5,10 +5,13 @@ from typing import Any
 
 import transformers
 
+from ..data.splits import split_dev
+from .card import without_paths
 from .classifier import Classifier
 from .collator import DataCollatorForRelations
 from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
 from .entity_marker import EntityMarkerForSequenceClassification
+from .examples import Examples
 from .modeling import (
     AttBlstmForSequenceClassification,
     AttBlstmForTokenClassification,
@@ -20,7 +23,12 @@ from .settings import Settings
 from .svm import ClsSvmClassifier
 from .tokenization import embedding_table, word_tokenizer
 
-_ON_FIRST_USE = {"build": "building", "fit": "training", "load_metric": "metrics"}
+_ON_FIRST_USE = {
+    "build": "building",
+    "fit": "training",
+    "is_main_process": "training",
+    "load_metric": "metrics",
+}
 
 __all__ = [
     "AttBlstmConfig",
@@ -35,12 +43,16 @@ __all__ = [
     "DeepCnnForSequenceClassification",
     "EntityMarkerConfig",
     "EntityMarkerForSequenceClassification",
+    "Examples",
     "RelationClassificationPipeline",
     "Settings",
     "build",
     "embedding_table",
     "fit",
+    "is_main_process",
     "load_metric",
+    "split_dev",
+    "without_paths",
     "word_tokenizer",
 ]
 

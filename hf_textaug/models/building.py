@@ -49,6 +49,7 @@ class Schedule:
     fewest_epochs: int
     most_epochs: int
     max_grad_norm: float = 0.0
+    plain_adam: bool = False  # a constant rate, and no weight decay
 
     def epochs(self, rows: int, batch_size: int) -> int:
         wanted = round(self.steps / math.ceil(rows / batch_size))
@@ -58,7 +59,7 @@ class Schedule:
 _SCHEDULES = {
     "cnn": Schedule(2e-3, 32, 5000, 10, 50),
     "att-blstm": Schedule(4e-3, 32, 4500, 8, 40),
-    "deep-cnn": Schedule(1e-3, 32, 1000, 5, 20),
+    "deep-cnn": Schedule(1e-3, 32, 1000, 5, 20, plain_adam=True),
 }
 _TAGGER_SCHEDULE = Schedule(8e-3, 16, 2000, 8, 50)
 _ENCODER_SCHEDULE = Schedule(5e-5, 16, 1000, 3, 15, max_grad_norm=1.0)

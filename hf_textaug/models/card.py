@@ -24,7 +24,7 @@ def without_paths(value: Any) -> str:
             is_path = PureWindowsPath(name).anchor or name.startswith(("~", ".")) or Path(name).exists()
         except (OSError, ValueError):
             return name
-        return PureWindowsPath(name).name if is_path else name
+        return (PureWindowsPath(name).name or ".") if is_path else name
 
     if isinstance(value, str | Path):
         return shorten(str(value))

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -28,6 +27,7 @@ from .perturbations import (
     RandomNoise,
     from_dict,
 )
+from .word_choice import WordChoice
 
 __all__ = [
     "Adversarial",
@@ -51,6 +51,7 @@ class _Step:
     attention_mask: Tensor | None = None
     rows: Tensor | None = None  # those that may be augmented; None is all
     doubled: bool = False
+    copy: Tensor | None = None  # the number of each row's copy, where copies were appended beforehand
     mask: Tensor | None = None  # [rows, words, 1]: 1 on the words that may move
     vectors: Tensor | None = None  # as the model got them
     replacement: Tensor | None = None  # what the adversarial pass adds to the plain vectors
@@ -60,15 +61,6 @@ class _Step:
 
 # Not on the layer, because DataParallel runs replicas that share it in several threads.
 _STEP: ContextVar[_Step | None] = ContextVar("step", default=None)
-
-
-def _tagged(tokenizer: Any, tagger: Tagger | None, pos: Iterable[str] | None, ids: list[int]) -> list[bool]:
-    """An embedding table knows no context, so each word is tagged alone. Word pieces have no tag."""
-    if pos is None or tagger is None:
-        return [True] * len(ids)
-    words = [tokenizer.decode([index]).strip() for index in ids]
-    tags = tagger.tag([[word or "."] for word in words])
-    return [word[:1].isalpha() and tag in pos for word, (tag,) in zip(words, tags, strict=True)]
 
 
 class EmbeddingLayer:
@@ -94,12 +86,15 @@ class EmbeddingLayer:
         reserved = [index for index in special if index is not None]
         self.movable = torch.ones(len(embedding.weight), 1)
         self.movable[reserved] = 0
+        moving = [method for method in methods if isinstance(method, Interpolation)]
+        self.choices = {
+            method: WordChoice(tokenizer, tagger, method.pos)
+            for method in moving
+            if tagger and method.pos is not None
+        }
         self.neighbours = {
-            method: Neighbours(
-                embedding.weight, method.neighbours, reserved, partial(_tagged, tokenizer, tagger, method.pos)
-            )
-            for method in methods
-            if isinstance(method, Interpolation)
+            method: Neighbours(embedding.weight, method.neighbours, reserved, self.choices.get(method))
+            for method in moving
         }
         self.hooks = [
             model.register_forward_pre_hook(self.before, with_kwargs=True),
@@ -121,10 +116,10 @@ class EmbeddingLayer:
         pairs = any(isinstance(method, Consistency) for method in self.methods)
         if doubled := not paired and (pairs or (self.append and copy is None)):
             inputs = {name: _twice(value) for name, value in inputs.items()}
-            rows = _twice(rows)
+            rows, copy = _twice(rows), _twice(copy)
         if self.append and rows is None:
             rows = torch.arange(count := len(inputs["labels"]), device=inputs["labels"].device) >= count // 2
-        _STEP.set(_Step(inputs.get("attention_mask"), rows, doubled))
+        _STEP.set(_Step(inputs.get("attention_mask"), rows, doubled, copy))
         return (), inputs
 
     def augment(self, embedding: Any, args: tuple, vectors: Tensor) -> Tensor | None:
@@ -139,13 +134,15 @@ class EmbeddingLayer:
             step.mask = step.mask * step.attention_mask[..., None]
         for method in self.methods:
             if isinstance(method, Noise):
-                vectors = vectors.addcmul(method.offset(vectors), _chosen(method, step))
+                vectors = vectors.addcmul(method.offset(vectors, _keys(ids, step)), _chosen(method, step))
             elif isinstance(method, Interpolation):
                 nearest = self.neighbours[method](ids)
                 centroids = functional.embedding_bag(
                     nearest.flatten(0, -2), embedding.weight.detach(), mode="mean"
                 )
                 moves = _chosen(method, step) * (nearest[..., :1] != ids[..., None])
+                if choice := self.choices.get(method):
+                    moves = moves * choice.in_sentences(ids, step.mask)
                 vectors = vectors.addcmul(method.offset(step.plain, centroids.view_as(vectors)), moves)
             elif isinstance(method, Mixup):
                 partners, shares = (drawn.to(ids.device) for drawn in method.draw(len(ids)))
@@ -199,6 +196,16 @@ class EmbeddingLayer:
 
 def _twice(value: Any) -> Any:
     return torch.cat([value, value]) if isinstance(value, Tensor) and value.dim() else value
+
+
+def _keys(ids: Tensor, step: _Step) -> Tensor | None:
+    """A number for each word of an appended copy that is the same in every epoch, whatever the padding."""
+    if step.copy is None or step.mask is None:
+        return None
+    is_word = step.mask[..., 0] > 0
+    places = is_word.cumsum(1)
+    rows = (ids * places * is_word).sum(1, keepdim=True)
+    return rows * 1_000_003 + step.copy[:, None] * 777_737 + places * 1_296_041
 
 
 def _chosen(method: EmbeddingMethod, step: _Step) -> Tensor:

@@ -89,6 +89,7 @@ def resolve(
     *,
     lang: str | None = None,
     vectors: Any = None,
+    tagger: Any = None,
     seed: int = 0,
     roles: dict[str, Any] | None = None,
     embedding: bool = True,
@@ -98,7 +99,9 @@ def resolve(
     `embedding` says whether the model has an embedding layer; without one, `auto` edits only the text.
     """
     vectors = None if vectors == "none" else vectors
-    parts = _parts(method, train, roles or {}, embedding, lang=lang, vectors=vectors, seed=seed)
+    parts = _parts(
+        method, train, roles or {}, embedding, lang=lang, vectors=vectors, tagger=tagger, seed=seed
+    )
     edits = [part for part in parts if isinstance(part, Augmenter)]
     layer = tuple(part for part in parts if isinstance(part, EmbeddingMethod))
     if layer and not embedding:

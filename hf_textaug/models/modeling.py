@@ -161,3 +161,14 @@ class DeepCnnForSequenceClassification(WordModel):
                 values = functional.max_pool1d(values.transpose(1, 2), size, ceil_mode=True).transpose(1, 2)
                 mask = mask[:, ::size]
         return self.dense(max_over_words(values, mask)).relu()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """As in Keras, which the paper used. Under torch's defaults the signal fades in six layers."""
+        if module is self.embedding.words:
+            nn.init.uniform_(self.embedding.words.weight, -0.05, 0.05)
+        elif isinstance(module, nn.Linear):
+            fans = module.in_features + module.out_features * getattr(module, "kernel_size", 1)
+            nn.init.uniform_(module.weight, -((6 / fans) ** 0.5), (6 / fans) ** 0.5)
+            nn.init.zeros_(module.bias)
+        else:
+            super()._init_weights(module)

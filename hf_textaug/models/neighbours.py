@@ -1,26 +1,26 @@
 """The nearest neighbours of words in a model's own embedding table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from .word_choice import WordChoice
 
 
 class Neighbours:
     """Finds a word's neighbours when it is first met, in the table as it was at the start.
 
     So the result does not depend on when that is, and a resumed run agrees with an unbroken one.
-    `allowed` says which token ids may move at all.
+    Without a `choice`, every word may move.
     """
 
-    def __init__(
-        self, table: Tensor, count: int, reserved: Sequence[int], allowed: Callable[[list[int]], list[bool]]
-    ) -> None:
+    def __init__(self, table: Tensor, count: int, reserved: Sequence[int], choice: WordChoice | None) -> None:
         self.directions = functional.normalize(table.detach().float(), dim=1)
         self.directions[list(reserved)] = 0
         self.usable = self.directions.any(1)
-        self.count, self.allowed = min(count, max(int(self.usable.sum()) - 1, 1)), allowed
+        self.count, self.choice = min(count, max(int(self.usable.sum()) - 1, 1)), choice
         self.nearest = torch.full((len(table), self.count), -1)
 
     def __call__(self, ids: Tensor) -> Tensor:
@@ -35,7 +35,9 @@ class Neighbours:
 
     def _search(self, ids: Tensor) -> None:
         found = ids[:, None].repeat(1, self.count)
-        moving = torch.tensor(self.allowed(ids.tolist())) & self.usable[ids].cpu()
+        moving = self.usable[ids].cpu()
+        if self.choice:
+            moving &= torch.tensor(self.choice.alone(ids.tolist()))
         for rows in moving.nonzero().flatten().split(256):
             with torch.autocast(self.directions.device.type, enabled=False):
                 cosines = self.directions[ids[rows]] @ self.directions.T

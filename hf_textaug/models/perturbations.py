@@ -74,11 +74,15 @@ class Noise(EmbeddingMethod):
     def draw(self, count: int, generator: torch.Generator) -> Tensor:
         raise NotImplementedError
 
-    def offset(self, vectors: Tensor) -> Tensor:
-        """Each word reads a random stretch of a bank of draws: fresh ones would cost a CPU half a step."""
+    def offset(self, vectors: Tensor, keys: Tensor | None = None) -> Tensor:
+        """Each word reads a stretch of a bank of draws, since fresh ones would cost a CPU half a step.
+
+        The stretch is a random one, or the one that the word's number in `keys` stands for.
+        """
         stretches = _bank(self, vectors.device).unfold(0, vectors.shape[-1], 1)
-        starts = torch.randint(len(stretches), vectors.shape[:-1], device=vectors.device)
-        return stretches.index_select(0, starts.flatten()).view_as(vectors).to(vectors.dtype)
+        if keys is None:
+            keys = torch.randint(len(stretches), vectors.shape[:-1], device=vectors.device)
+        return stretches.index_select(0, keys.flatten() % len(stretches)).view_as(vectors).to(vectors.dtype)
 
 
 @lru_cache(maxsize=4)
@@ -109,8 +113,8 @@ class GaussianNoise(Noise):
     def draw(self, count: int, generator: torch.Generator) -> Tensor:
         return torch.randn(count, generator=generator) * self.std
 
-    def offset(self, vectors: Tensor) -> Tensor:
-        noise = super().offset(vectors)
+    def offset(self, vectors: Tensor, keys: Tensor | None = None) -> Tensor:
+        noise = super().offset(vectors, keys)
         return noise * vectors if self.multiplicative else noise
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from datasets.fingerprint import Hasher
 
 from ..errors import TextAugError, unknown
-from ..lexicon import Vectors
+from ..lexicon import Tagger, Vectors
 from ..lexicon.checkpoint import Checkpoint
 from ..storage import digest
 
-BEHAVIOUR = 2  # raise it when the same settings train another model, so that stored runs are not reused
+BEHAVIOUR = 3  # raise it when the same settings train another model, so that stored runs are not reused
 PROTOCOLS = ("online", "paper")
 
 
@@ -22,6 +22,7 @@ class Settings:
     model: str | None = None
     vectors: Any = None
     lang: str | None = None
+    tagger: Any = None
     freeze: bool | None = None
     epochs: int | None = None
     batch_size: int | None = None
@@ -48,10 +49,12 @@ class Settings:
 
     @property
     def digest(self) -> str:
-        """Changes with any setting, and with the content of the vectors and of a local encoder."""
+        """Changes with any setting, and with the content of the vectors, the tagger and a local encoder."""
         values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
         if self.vectors not in (None, "none"):
             values["vectors"] = Vectors.load(self.vectors, lang=self.lang).digest
+        if self.tagger is not None:
+            values["tagger"] = Tagger.load(self.tagger).digest
         if self.model and Path(self.model).is_dir():
             values["model"] = Checkpoint(self.model).digest
         if (encoder := self.options.get("encoder")) and Path(encoder).is_dir():

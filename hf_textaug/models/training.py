@@ -89,6 +89,7 @@ def fit(
         train,
         lang=settings.lang,
         vectors=settings.vectors,
+        tagger=settings.tagger,
         seed=seed,
         roles=settings.roles,
         embedding=not is_svm,
@@ -100,7 +101,7 @@ def fit(
         classifier.check(rows, strict=split == "dev" and rows.task != "tags")
 
     if is_svm:
-        rows = Examples.of(_with_copies(train, chosen, settings), **settings.roles)
+        rows = Examples.of(_with_copies(train, chosen, settings, seed), **settings.roles)
         classifier.model.set_params(random_state=seed).fit(rows.sentences, rows.targets)
         steps = epoch = 0
     else:
@@ -157,13 +158,14 @@ def _launcher_hidden(alone: bool) -> Iterator[None]:
         os.environ.update(hidden)
 
 
-def _with_copies(train: Dataset, method: Method, settings: Settings) -> Dataset:
+def _with_copies(train: Dataset, method: Method, settings: Settings, seed: int) -> Dataset:
     """The papers' protocol: the rows, and copies of them that are made once."""
     if not method:
         return train
     bookkeeping = [name for name in ("source_index", "copy") if name in train.column_names]
-    # A pool that was fitted before may hold dev rows.
-    augmenter = Compose([]).on(**settings.roles) if method.text is None else method.text.fitted(train)
+    # An augmenter given as an object varies with the run's seed too, and its old pool may hold dev rows.
+    steps = [] if method.text is None else [method.text]
+    augmenter = Compose(steps, seed=seed).on(**settings.roles).fitted(train)
     return augment(
         train.remove_columns(bookkeeping), augmenter, copies=settings.copies, only_labels=settings.only_labels
     )
@@ -191,8 +193,9 @@ def _arguments(
         num_train_epochs=classifier.run["settings"]["epochs"],
         learning_rate=classifier.run["settings"]["learning rate"],
         per_device_train_batch_size=batch_size,
-        warmup_steps=0.05,
-        weight_decay=0.01,
+        warmup_steps=0 if schedule.plain_adam else 0.05,
+        lr_scheduler_type="constant" if schedule.plain_adam else "linear",
+        weight_decay=0.0 if schedule.plain_adam else 0.01,
         max_grad_norm=schedule.max_grad_norm,
         optim="adamw_torch_fused",
         bf16=precision == "bf16",
@@ -219,7 +222,8 @@ def _batches(
     paper = settings.protocol == "paper"
     if (settings.only_labels is not None or settings.copies != 1) and not paper:
         raise TextAugError('copies and only_labels are about appended copies, so they need protocol="paper".')
-    rows = Examples.of(_with_copies(train, method, settings) if paper else train, **settings.roles)
+    given = _with_copies(train, method, settings, arguments.seed) if paper else train
+    rows = Examples.of(given, **settings.roles)
     collator = classifier.collator
     if method.embedding:
         attach(
@@ -228,6 +232,7 @@ def _batches(
             append=paper,
             tokenizer=classifier.tokenizer,
             lang=settings.lang,
+            tagger=settings.tagger,
         )
     if paper or method.text is None:
         fixed = [collator.encode(rows.table)]

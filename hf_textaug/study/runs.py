@@ -98,7 +98,7 @@ class Runner:
 
     def resolve(self, method: Any) -> Method:
         """The method as it would be on all of `train`. A run resolves it anew, on its own rows."""
-        given = {name: getattr(self.settings, name) for name in ("lang", "vectors", "roles")}
+        given = {name: getattr(self.settings, name) for name in ("lang", "vectors", "tagger", "roles")}
         return resolve(method, self.train, **given, embedding=self.model != "svm")
 
     def default_workers(self) -> int:

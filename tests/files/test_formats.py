@@ -205,17 +205,15 @@ def test_a_folder_whose_split_is_unclear_is_refused(tmp_path, names):
         rows_of(tmp_path)
 
 
-def test_a_hub_name_goes_to_datasets(monkeypatch):
-    import datasets
-
-    def load_dataset(name, config, split, streaming):
-        if (name, config, split) != ("team/reviews", "sv", "train"):
-            raise FileNotFoundError("no such data set")
-        return datasets.Dataset.from_list(ROWS)
-
-    monkeypatch.setattr(datasets, "load_dataset", load_dataset)
+def test_a_hub_name_goes_to_datasets(hub):
+    configs = [{"config_name": lang, "data_files": f"{lang}.csv"} for lang in ("en", "sv")]
+    hub.repos["datasets/team/reviews"] = {
+        "README.md": f"---\nconfigs: {configs}\n---\n".encode(),
+        "en.csv": b"text,label\nother,1\n",
+        "sv.csv": b"text,label\ngood,1\nbad,0\n",
+    }
     assert rows_of("team/reviews", config="sv") == ROWS
-    with pytest.raises(TextAugError, match=r"no file or folder 'team/other'.*no such data set"):
+    with pytest.raises(TextAugError, match=r"no file or folder 'team/other'.*doesn't exist on the Hub"):
         read("team/other")
     with pytest.raises(TextAugError, match=r"no file or folder 'train.csv'\.$"):
         read("train.csv")

@@ -75,6 +75,26 @@ def test_only_nouns_adjectives_and_adverbs_move():
         ta.attach(model, ta.Interpolation(), tokenizer=tokenizer)
 
 
+def test_a_tagger_reads_each_word_in_its_sentence(tmp_path):
+    sentences = ["they/PRON can/AUX fish/VERB", "a/DET can/NOUN of/ADP fish/NOUN"]
+    lines = [
+        "".join(
+            "{}\t{}\t_\t{}\t_\t_\t0\t_\t_\t_\n".format(i + 1, *w.split("/")) for i, w in enumerate(s.split())
+        )
+        for s in sentences * 5
+    ]
+    (tmp_path / "train.conllu").write_text("\n".join(lines))
+    texts = ["they can fish", "a <e1>can</e1> of <e2>fish</e2>"]
+    tokenizer = word_tokenizer(texts)
+    model = cnn(torch.randn(len(tokenizer), 8))
+    model.config.marker_ids = (2, 3, 4, 5)
+    ids = tokenizer(texts, padding=True, return_tensors="pt")["input_ids"]
+    plain = model.get_input_embeddings()(ids)
+    ta.attach(model, ta.Interpolation(), tokenizer=tokenizer, tagger=tmp_path / "train.conllu")
+    moved = (vectors_seen(model, ids)[1][0] != plain).any(2)
+    assert [tokenizer.decode(row[kept]) for row, kept in zip(ids, moved, strict=True)] == ["", "can fish"]
+
+
 def noise_of(method):
     model = ta.attach(cnn(torch.full((2, 100), 2.0)), method)
     return vectors_seen(model, torch.ones(10, 40, dtype=torch.long))[1][0].flatten() - 2
@@ -115,6 +135,19 @@ def test_an_appended_copy_leaves_the_row_itself_alone():
     assert model(IDS, labels=LABELS).logits.shape == (2, 2)
     _, (seen,) = vectors_seen(model, labels=LABELS, copy=torch.tensor([1, 0]))
     assert (seen != plain).flatten(1).any(1).tolist() == [True, False]
+
+
+def test_an_appended_copy_keeps_its_noise_in_every_batch():
+    model = ta.attach(cnn(), ta.GaussianNoise(), append=True)
+
+    def noise(ids, copy):
+        ids = torch.tensor(ids)
+        _, (seen,) = vectors_seen(model, ids, labels=LABELS, copy=torch.tensor(copy))
+        return seen - torch.tensor(TABLE)[ids]
+
+    first, later = noise([[1, 1], [1, 1]], [1, 2]), noise([[1, 1, 2], [1, 1, 0]], [1, 1])
+    assert torch.equal(first[0], later[1, :2])
+    assert len(torch.cat([*first, later[0]]).unique(dim=0)) == 7  # another copy, row or place, other noise
 
 
 def test_mixup_blends_vectors_and_labels_alike(monkeypatch):

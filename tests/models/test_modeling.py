@@ -87,6 +87,14 @@ def test_the_model_names_a_row_without_an_entity(small):
         built.model(**built.tokenizer([ODD[0], "<e1>box</e1>"], padding=True, return_tensors="pt"))
 
 
+def test_a_new_deep_cnn_tells_sentences_apart():
+    """With torch's own initial weights, the biases drown the words and training stalls."""
+    torch.manual_seed(0)
+    model = DeepCnnForSequenceClassification(DeepCnnConfig(vocab_size=500, marker_ids=None)).eval()
+    logits = model(torch.randint(1, 500, (20, 12))).logits
+    assert logits.std(0).mean() > 0.1 * logits.abs().mean()
+
+
 @pytest.mark.parametrize("words", [0, 1, 2])
 def test_the_deep_cnn_has_the_papers_shape_and_takes_short_sentences(words):
     model = DeepCnnForSequenceClassification(DeepCnnConfig(vocab_size=9))

@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -16,7 +15,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 
 import hf_textaug as ta
 from hf_textaug.cli import main
-from hf_textaug.models import Classifier, Settings, build, fit
+from hf_textaug.models import Classifier, DataCollatorForRelations, Settings, build, fit
 from hf_textaug.models.building import likely_language
 from hf_textaug.models.methods import resolve
 
@@ -53,6 +52,25 @@ def test_methods_get_equal_steps_online_and_equal_epochs_in_the_papers_protocol(
         assert [result.steps for result in results] == steps
         weights = {result.classifier.model.classifier.weight.sum().item() for result in results}
         assert len(weights) == (4 if protocol == "online" else 5)  # online, a duplicate changes nothing
+
+
+def test_appended_copies_vary_with_the_seed(small, monkeypatch):
+    seen, encode = [], DataCollatorForRelations.encode
+    monkeypatch.setattr(
+        DataCollatorForRelations, "encode", lambda self, rows: seen.append(rows) or encode(self, rows)
+    )
+    for seed in (0, 0, 1):
+        settings = small(epochs=1, protocol="paper", dev_share=0)
+        fit(RELATIONS, method=ta.RandomSwap(rate=0.5), settings=settings, seed=seed)
+    assert seen[0] == seen[1] != seen[2]
+
+
+def test_the_tagger_setting_serves_a_language_without_a_default(small, corpora):
+    tagger = corpora / "ud_sv_talbanken/sv_talbanken-ud-dev.conllu"
+    with pytest.raises(ta.TextAugError, match="no default tagger"):
+        fit(RELATIONS, method="interpolation", settings=small(epochs=1, lang="sv"))
+    assert fit(RELATIONS, method="interpolation", settings=small(epochs=1, lang="sv", tagger=tagger)).steps
+    assert small(tagger=tagger).digest != small(tagger="textblob").digest
 
 
 def test_the_epoch_that_is_best_on_dev_is_kept(small):
@@ -170,19 +188,14 @@ def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path, capsys):
     assert not list((tmp_path / "resumed").glob("*checkpoint*"))
 
 
-def test_two_processes_train_one_model(command, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        unused_port = listener.getsockname()[1]
-    launch = f"-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port {unused_port}"
-    launch += " --main_process_ip 127.0.0.1"
+def test_two_processes_train_one_model(command, tmp_path, launcher):
     environment = {
         **os.environ,
-        "GLOO_SOCKET_IFNAME": "lo",
         "CUDA_VISIBLE_DEVICES": "",
         "PYTHONPATH": str(HERE.parent),
     }
     script = [HERE / "two_processes.py", tmp_path, *command("model")]
-    subprocess.run([sys.executable, *launch.split(), *script], env=environment, check=True, timeout=300)
+    subprocess.run([*launcher, *script], env=environment, check=True, timeout=300)
     first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
     assert (first["world"], first["backend"]) == (second["world"], second["backend"]) == (2, "gloo")
     for run in ("command", "stock"):

@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import hub_stand_in
-
 import hf_textaug as ta
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -22,8 +20,6 @@ def test_finetune(script, encoder):
     assert Path("bert/model.safetensors").exists()
 
 
-def test_share(script, monkeypatch, tmp_path):
-    with hub_stand_in.serve() as hub:
-        hub.connect(monkeypatch, tmp_path)
-        assert "<e1>" in script("everyday/share.py", EXAMPLES / "relations.jsonl", "me/relations")
-        assert set(hub.repos) == {"me/relations", "me/relations-augmenter"}
+def test_share(script, hub):
+    assert "<e1>" in script("everyday/share.py", EXAMPLES / "relations.jsonl", "me/relations")
+    assert set(hub.repos) == {"me/relations", "me/relations-augmenter"}

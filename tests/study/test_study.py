@@ -1,5 +1,4 @@
 import csv
-import os
 import subprocess
 import sys
 
@@ -108,7 +107,7 @@ def test_files_that_no_study_wrote_are_kept(tmp_path, capsys):
     assert "would overwrite the input" in capsys.readouterr().err
 
 
-def test_workers_and_launched_processes_give_the_result_of_one(tmp_path, capsys):
+def test_workers_and_launched_processes_give_the_result_of_one(tmp_path, capsys, launcher):
     ta.write(TRAIN, tmp_path / "train.csv")
     options = [
         "--vectors",
@@ -129,10 +128,8 @@ def test_workers_and_launched_processes_give_the_result_of_one(tmp_path, capsys)
     assert main([*arguments("one"), "--workers", "1"]) == 0
     assert "All fractions" in capsys.readouterr().out
     assert main([*arguments("two"), "--workers", "2"]) == 0
-    launcher = "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
-    command = [sys.executable, "-m", *launcher.split(), "--main_process_port", "29631", "-m", "hf_textaug"]
-    environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
-    done = subprocess.run([*command, *arguments("launched")], capture_output=True, text=True, env=environment)
+    command = [*launcher, "-m", "hf_textaug", *arguments("launched")]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout.count("All fractions") == 1, done.stderr
     assert len({(tmp_path / name / "results.csv").read_text() for name in ("one", "two", "launched")}) == 1
 
