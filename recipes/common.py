@@ -1,7 +1,6 @@
 """What the recipes share: their options, their result files, and their tables."""
 
 import argparse
-import csv
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -9,14 +8,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from datasets import Dataset
+
 import hf_textaug as ta
-from hf_textaug.models import fit
-from hf_textaug.models.card import without_paths
-from hf_textaug.models.training import is_main_process
-from hf_textaug.storage import whole
+from hf_textaug.models import fit, is_main_process, without_paths
 
 PUBLISHED = Path(__file__).parent / "results"
-KEY = ("data", "model", "method", "fraction", "seed")
+SOURCE = "a folder, or a data set on the Hub as NAME or NAME:CONFIG"
+KEY = ("data", "setup", "model", "method", "fraction", "seed")
+Row = dict[str, Any]
 
 
 def parser(description: str | None, name: str, seeds: int) -> argparse.ArgumentParser:
@@ -29,6 +29,15 @@ def parser(description: str | None, name: str, seeds: int) -> argparse.ArgumentP
     return made
 
 
+def read(source: str, split: str = "train", file: str | None = None, **options: Any) -> Any:
+    """One split. `file` settles it in a folder that has several files for that split."""
+    if Path(source).exists():
+        named = file and Path(source, file).exists()
+        return ta.read(Path(source, file) if named else source, split=split, **options)
+    name, _, config = source.partition(":")
+    return ta.read(name, config=config or None, split=split)
+
+
 def rows_for(args: argparse.Namespace, rows: Any) -> Any:
     return rows.shuffle(seed=0, keep_in_memory=True).take(min(len(rows), 60)) if args.quick else rows
 
@@ -38,63 +47,57 @@ class Results:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-        self.rows: list[dict[str, Any]] = list(csv.DictReader(lines))
+        self.rows = _as_text(ta.read(path)) if path.exists() else []
 
-    def add(self, rows: Iterable[dict[str, Any]]) -> None:
-        rows = [
-            {name: f"{value:.5g}" if isinstance(value, float) else str(value) for name, value in row.items()}
-            for row in rows
-        ]
-        self.rows = list({tuple(map(row.get, KEY)): row for row in self.rows + rows}.values())
+    def add(self, args: argparse.Namespace, data: str, runs: Iterable[Row]) -> None:
+        new = _as_text({"data": data, "setup": args.setup, **run} for run in runs)
+        self.rows = list({tuple(map(row.get, KEY)): row for row in self.rows + new}.values())
         if is_main_process():
-            with whole(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.DictWriter(file, list(self.rows[0]), lineterminator="\n")
-                writer.writeheader()
-                writer.writerows(self.rows)
+            ta.write(Dataset.from_list(self.rows), self.path, overwrite=True)
 
     def study(self, args: argparse.Namespace, data: str, train: Any, test: Any, **design: Any) -> None:
         model = design["settings"].model
-        seeds, folder = 1 if args.quick else args.seeds, args.output / f"{data}-{model}"
-        found = ta.study(train, test, output=folder, seeds=seeds, workers=args.workers, **design)
+        folder = args.output / f"{data}-{model}"
+        found = ta.study(train, test, output=folder, seeds=args.seeds, workers=args.workers, **design)
         kept = ("method", "fraction", "seed", "rows", "steps", "score")
-        self.add(
-            {"data": data, "model": model, **{name: getattr(run, name) for name in kept}}
-            for run in found.runs
-        )
+        self.add(args, data, ({"model": model, **{n: getattr(run, n) for n in kept}} for run in found.runs))
 
-    def scores(self, **wanted: Any) -> list[float]:
-        def matches(row: dict[str, Any]) -> bool:
-            return all(row[name] == (f"{v:g}" if isinstance(v, float) else v) for name, v in wanted.items())
+    def matching(self, **wanted: Any) -> list[Row]:
+        return [row for row in self.rows if _as_text([wanted])[0].items() <= row.items()]
 
-        return [float(row["score"]) for row in self.rows if matches(row)]
+    def each(self, *names: str, **wanted: Any) -> list[Row]:
+        """The values that these columns take together."""
+        found = dict.fromkeys(tuple(row[name] for name in names) for row in self.matching(**wanted))
+        return [dict(zip(names, values, strict=True)) for values in found]
 
-    def seeds(self, methods: Iterable[str], **wanted: Any) -> str:
-        """How many seeds stand behind the cells of these methods that were run."""
-        counts = sorted({len(self.scores(method=method, **wanted)) for method in methods} - {0})
-        return " or ".join(map(str, counts))
+    def seeds(self, **wanted: Any) -> str:
+        """How many seeds stand behind each method's cell."""
+        counts = {len(self.matching(**wanted | method)) for method in self.each("method", **wanted)}
+        return " or ".join(map(str, sorted(counts)))
 
     def cell(self, **wanted: Any) -> str:
         """The mean score in points, with half the range of the seeds."""
-        scores = [100 * score for score in self.scores(**wanted)]
+        scores = [100 * float(row["score"]) for row in self.matching(**wanted)]
         if not scores:
             return "not run"
-        spread = (max(scores) - min(scores)) / 2
-        return f"{fmean(scores):.1f}" + f" ± {spread:.1f}" * (spread > 0)
+        return f"{fmean(scores):.1f}" + f" ± {(max(scores) - min(scores)) / 2:.1f}" * (len(scores) > 1)
+
+
+def _as_text(rows: Iterable[Row]) -> list[Row]:
+    return [{name: f"{v:.5g}" if isinstance(v, float) else str(v) for name, v in row.items()} for row in rows]
 
 
 def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
-def save_model(
-    args: argparse.Namespace, title: str, train: Any, test: Any, note: str = "", **how: Any
-) -> Any:
+def save_model(args: argparse.Namespace, data: str, train: Any, test: Any, note: str = "", **how: Any) -> Any:
     """Train one model into the output folder. Its card gets the command that made it, without local paths."""
     if not is_main_process():
         return None
-    folder = args.output / f"model-{title}"
-    result = fit(train, test=test, output=folder, overwrite=True, alone=True, progress=True, **how)
+    folder = args.output / f"model-{data}-{how['settings'].model}"
+    how |= {"name": data, "output": folder, "overwrite": True, "alone": True, "progress": True}
+    result = fit(train, test=test, **how)
     words = ["=".join(map(without_paths, word.split("="))) for word in sys.argv[1:]]
     command = shlex.join(["python", f"recipes/{Path(sys.argv[0]).name}", *words])
     with (folder / "README.md").open("a", encoding="utf-8") as card:
@@ -104,11 +107,18 @@ def save_model(
 
 
 def run(
-    main: Callable[[argparse.Namespace], Any],
-    args: argparse.Namespace,
+    main: Callable[[argparse.Namespace], None],
+    options: argparse.ArgumentParser,
     tables: Callable[[Path], dict[str, str]],
+    setup: Sequence[str],
 ) -> None:
-    args.output = args.output / "quick" if args.quick else args.output
+    """`setup` lists the options that change a score. Runs that differ in one never share a cell."""
+    args = options.parse_args()
+    changed = [name for name in (*setup, "quick") if getattr(args, name) != options.get_default(name)]
+    named = [f"{name.replace('_', '-')} {without_paths(getattr(args, name))}" for name in changed]
+    args.setup = ", ".join(words.removesuffix(" True") for words in named) or "default settings"
+    if args.quick:
+        args.output, args.seeds, args.epochs = args.output / "quick", 1, 1
     try:
         main(args)
     except ta.TextAugError as error:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import common
-import pyarrow as pa
 import regex
 from datasets import Dataset
 from nltk import word_tokenize
@@ -19,106 +18,114 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import hf_textaug as ta
-from hf_textaug.data.splits import split_dev
-from hf_textaug.models import Settings
+from hf_textaug.models import Examples, Settings, split_dev
 
-LANGUAGES = {"hi": "Hindi", "ta": "Tamil", "ml": "Malayalam", "te": "Telugu", "kn": "Kannada"}
+LANGUAGES = ("hi", "ta", "ml", "te", "kn")
 COLUMNS = {"bag-of-words": "Bag of words", "none": "Deep CNN", "edda": "Deep CNN with EDDA"}
-NOTE = "The recipe removes symbols and the most frequent words first; treat new text likewise."
+PAPER = "85.62"  # the mean of the five languages; the paper's text gives no figure for each
 _MARKERS_AND_SYMBOLS = regex.compile(r"</?e[12]>|[\p{P}\p{S}]")
 
 
 def words_of(rows: Any) -> list[list[str]]:
     """NLTK's words, without symbols. The shared task marks no entities, so markers go too."""
-    texts = rows["text" if "text" in rows.features else "sentence"]
+    texts = Examples.of(rows).sentences
     return [word_tokenize(_MARKERS_AND_SYMBOLS.sub(" ", text), preserve_line=True) for text in texts]
 
 
-def cleaned(rows: Any, frequent: set[str]) -> Any:
-    columns = {
-        "text": [" ".join([w for w in words if w not in frequent] or words) for words in words_of(rows)]
-    }
-    for name in {"label", "relation"} & set(rows.features):
-        columns["label"] = list(rows[name])
-    return Dataset.from_dict(columns)
+def cleaned(rows: Any, frequent: list[str]) -> list[str]:
+    return [" ".join([word for word in words if word not in frequent] or words) for words in words_of(rows)]
 
 
-def split(rows: Any, first: bool) -> tuple[Any, Any]:
+def prepared(rows: Any, args: argparse.Namespace) -> tuple[Any, Any, list[str]]:
+    """The cleaned training and test rows, and the frequent words that were removed."""
     cut = round(0.9 * len(rows))
-    return (rows.take(cut), rows.skip(cut)) if first else split_dev(rows, 0.1)
-
-
-def bag_of_words(train: Any, test: Any) -> float:
-    model = make_pipeline(TfidfVectorizer(analyzer=str.split), LinearSVC(random_state=0))
-    return float(
-        model.fit(list(train["text"]), list(train["label"])).score(list(test["text"]), list(test["label"]))
+    parts = (rows.take(cut), rows.skip(cut)) if args.first_90 else split_dev(rows, 0.1)
+    counts = Counter(word for words in words_of(parts[0]) for word in words)
+    frequent = [word for word, _ in counts.most_common(args.frequent)]
+    train, test = (
+        Dataset.from_dict({"text": cleaned(part, frequent), "label": Examples.of(part).targets})
+        for part in parts
     )
+    return train, test, frequent
 
 
-def write_answers(classifier: Any, lang: str, frequent: set[str], args: argparse.Namespace) -> None:
-    """For each of the task's test files, a label on each line."""
-    for file in sorted(args.iecsil.glob(f"*test*.{lang}")):
-        labels = classifier.predict(cleaned(ta.read(file), frequent))
-        ta.write(
-            pa.table({"label": labels}), args.output / "answers" / file.name, format="lines", overwrite=True
+def bag_of_words(train: Any, test: Any) -> common.Row:
+    model = make_pipeline(TfidfVectorizer(analyzer=str.split), LinearSVC(random_state=0))
+    model.fit(list(train["text"]), list(train["label"]))
+    score = float(model.score(list(test["text"]), list(test["label"])))
+    run = {"model": "linear-svm", "method": "bag-of-words", "fraction": 1, "seed": 0}
+    return run | {"rows": len(train), "steps": 0, "score": score}
+
+
+def sources(args: argparse.Namespace) -> dict[str, str]:
+    files = {lang: Path(args.iecsil, f"v1_train.{lang}") for lang in LANGUAGES if args.iecsil}
+    found = {lang: str(file) for lang, file in files.items() if file.exists()}
+    found |= {lang: source for lang, _, source in (given.partition("=") for given in args.data)}
+    if not found or not all(found.values()):
+        raise ta.TextAugError(
+            "Give --iecsil a folder with files like v1_train.hi, or give --data LANG=SOURCE."
         )
+    return found
 
 
 def main(args: argparse.Namespace) -> None:
     results = common.Results(args.output / "indic.csv")
-    sources = (
-        {lang: file for lang in LANGUAGES for file in args.iecsil.glob(f"v1_train.{lang}")}
-        if args.iecsil
-        else {}
-    )
-    sources |= {lang: source for lang, _, source in (given.partition("=") for given in args.data)}
-    if not sources or not all(sources.values()):
-        raise ta.TextAugError(
-            "Give --iecsil a folder with files like v1_train.hi, or give --data LANG=SOURCE."
-        )
-    for lang, source in sources.items():
-        train, test = split(common.rows_for(args, ta.read(source)), args.first_90)
-        counts = Counter(word for words in words_of(train) for word in words)
-        frequent = {word for word, _ in counts.most_common(args.frequent)}
-        train, test = cleaned(train, frequent), cleaned(test, frequent)
+    for lang, source in sources(args).items():
+        data = f"{lang}-{Path(source.replace(':', '-')).stem}"
+        train, test, frequent = prepared(common.rows_for(args, common.read(source)), args)
         vectors = ta.Vectors.train(args.corpus or train, dim=100, window=10)
         pretrained = args.embedding == "word2vec" or (args.embedding is None and lang == "ml")
         settings = Settings(
             model="deep-cnn",
             vectors=vectors if pretrained else "none",
-            epochs=1 if args.quick else 5,
+            lang=lang,
+            epochs=args.epochs,
             batch_size=100,
             learning_rate=1e-3,
             dev_share=0,
             metric="accuracy",
         )
-        if args.save_model or (args.iecsil and any(args.iecsil.glob(f"*test*.{lang}"))):
-            classifier = common.save_model(args, lang, train, test, NOTE, settings=settings, name=source)
-            if classifier and args.iecsil:
-                write_answers(classifier, lang, frequent, args)
+        unlabelled = sorted(args.iecsil.glob(f"*test*.{lang}")) if args.iecsil else []
+        if args.save_model or unlabelled:
+            note = f"Clean new text as the recipe does: remove symbols, and the words {' '.join(frequent)}."
+            classifier = common.save_model(args, data, train, test, note, settings=settings)
+            for file in unlabelled if classifier else ():
+                answers = Dataset.from_dict({"label": classifier.predict(cleaned(ta.read(file), frequent))})
+                ta.write(answers, args.output / "answers" / file.name, format="lines", overwrite=True)
         if not args.save_model:
             methods = {"edda": ta.EDDA(lang=lang, vectors=vectors)}
-            results.study(args, lang, train, test, methods=methods, fractions=[1], settings=settings)
-            baseline = {"model": "linear-svm", "method": "bag-of-words", "steps": 0, "seed": 0, "fraction": 1}
-            results.add([{"data": lang, **baseline, "rows": len(train), "score": bag_of_words(train, test)}])
+            results.study(
+                args, data, train, test, methods=methods, fractions=args.fractions, settings=settings
+            )
+            results.add(args, data, [bag_of_words(train, test)])
 
 
 def tables(folder: Path) -> dict[str, str]:
     results = common.Results(folder / "indic.csv")
-    sizes = {row["data"]: int(row["rows"]) for row in results.rows}
 
-    def row(lang: str) -> list[str]:
-        cells = [results.cell(data=lang, method=name) for name in COLUMNS]
-        return [LANGUAGES.get(lang, lang), f"{sizes[lang]:,}", *cells, results.seeds(["none"], data=lang)]
+    def row(runs: common.Row) -> list[str]:
+        cells = [results.cell(method=name, **runs) for name in COLUMNS]
+        run = results.matching(method="none", **runs)[0]
+        seeds = results.seeds(model="deep-cnn", **runs)
+        return [runs["data"], f"{int(run['rows']):,}", *cells, f"{int(run['steps']):,}", seeds]
 
-    head = ["Language", "Training rows", *COLUMNS.values(), "CNN seeds"]
-    return {"Accuracy on the held-out tenth": common.markdown(head, map(row, sizes))}
+    def table(setup: common.Row) -> str:
+        rows = [row(runs | setup) for runs in results.each("data", "fraction", **setup)]
+        if any(data.endswith("-v1_train") for data, *_ in rows):
+            rows.append(["The paper, on the task's first test set", "", "", PAPER, "", "", ""])
+        return common.markdown(["Data", "Training rows", *COLUMNS.values(), "CNN steps", "CNN seeds"], rows)
+
+    return {
+        f"Accuracy on the held-out tenth, with {runs['setup']}": table(runs) for runs in results.each("setup")
+    }
 
 
 def arguments() -> argparse.ArgumentParser:
     parser = common.parser(__doc__, "indic", seeds=3)
     parser.add_argument("--iecsil", type=Path, help="the task's folder; its test files get answer files")
-    parser.add_argument("--data", nargs="+", default=[], metavar="LANG=SOURCE", help="files or Hub data sets")
+    parser.add_argument(
+        "--data", nargs="+", default=[], metavar="LANG=SOURCE", help=f"a file, {common.SOURCE}"
+    )
     parser.add_argument(
         "--embedding", choices=["word2vec", "trainable"], help="default: word2vec for ml only"
     )
@@ -129,8 +136,12 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument(
         "--first-90", action="store_true", help="train on the first 90%% of rows, as the paper"
     )
+    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument(
+        "--fractions", nargs="+", type=float, default=[1.0], help="shares of the training rows"
+    )
     return parser
 
 
 if __name__ == "__main__":
-    common.run(main, arguments().parse_args(), tables)
+    common.run(main, arguments(), tables, setup=["embedding", "corpus", "frequent", "first_90", "epochs"])

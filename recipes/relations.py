@@ -60,55 +60,56 @@ def main(args: argparse.Namespace) -> None:
     if not sources:
         raise ta.TextAugError("Name the data with --semeval, --kbp37 or both.")
     for data, source in sources.items():
-        labelled = Path(source, "TEST_FILE_FULL.TXT")  # SemEval's folder also has a test file without labels
-        test = ta.read(labelled if labelled.exists() else source, split="test")
-        train, test = common.rows_for(args, ta.read(source)), common.rows_for(args, test)
+        train = common.rows_for(args, common.read(source))
+        test = common.rows_for(args, common.read(source, "test", "TEST_FILE_FULL.TXT"))  # the one with labels
+        methods = {name: method(name, data, args) for name in args.methods}
         for model in args.models:
             learning_rate, options = MODELS[model]
             settings = Settings(
                 model=model,
                 vectors=args.vectors,
                 lang="en",
+                tagger=args.tagger,
                 freeze=True,
                 protocol="paper",
                 dev_share=0,
-                epochs=1 if args.quick else args.epochs,
+                epochs=args.epochs,
                 batch_size=32,
                 learning_rate=learning_rate,
                 options=SHARED | options,
             )
             if args.save_model:
-                chosen = method(args.methods[-1], data, args)
                 common.save_model(
-                    args, f"{data}-{model}", train, test, method=chosen, settings=settings, name=data
+                    args, data, train, test, method=methods[args.methods[-1]], settings=settings
                 )
-                continue
-            methods = {name: method(name, data, args) for name in args.methods}
-            results.study(
-                args, data, train, test, methods=methods, fractions=args.fractions, settings=settings
-            )
+            else:
+                results.study(
+                    args, data, train, test, methods=methods, fractions=args.fractions, settings=settings
+                )
 
 
 def tables(folder: Path) -> dict[str, str]:
     results = common.Results(folder / "relations.csv")
-    columns = [(model, fraction) for model in MODELS for fraction in FRACTIONS]
+    columns = [{"model": model, "fraction": fraction} for model in MODELS for fraction in FRACTIONS]
 
-    def row(data: str, name: str) -> list[str]:
-        ours = [results.cell(data=data, model=model, method=name, fraction=f) for model, f in columns]
-        theirs = [f" ({score:.2f})" for score in PAPER[data].get(name, ())] or [""] * len(ours)
+    def row(name: str, runs: common.Row) -> list[str]:
+        ours = [results.cell(method=name, **runs, **column) for column in columns]
+        theirs = [f" ({score:.2f})" for score in PAPER[runs["data"]].get(name, ())] or [""] * len(ours)
         return [name, *map(str.__add__, ours, theirs)]
 
-    def table(data: str) -> str:
-        seeds = [results.seeds(ROWS, data=data, model=model, fraction=f) for model, f in columns]
-        return common.markdown(head, [*(row(data, name) for name in ROWS), ["Seeds", *seeds]])
+    def table(runs: common.Row) -> str:
+        head = ["F1: ours (paper)", *("{model}, {fraction:.0%}".format(**column) for column in columns)]
+        seeds = ["Seeds", *(results.seeds(**runs, **column) for column in columns)]
+        return common.markdown(head, [*(row(name, runs) for name in ROWS), seeds])
 
-    head = ["F1: ours (paper)", *(f"{model}, {fraction:.0%}" for model, fraction in columns)]
-    return {title: table(data) for data, title in TITLES.items()}
+    return {
+        f"{TITLES[runs['data']]}, with {runs['setup']}": table(runs) for runs in results.each("data", "setup")
+    }
 
 
 def arguments() -> argparse.ArgumentParser:
     parser = common.parser(__doc__, "relations", seeds=3)
-    parser.add_argument("--semeval", help="a folder, or a data set on the Hub")
+    parser.add_argument("--semeval", help=common.SOURCE)
     parser.add_argument("--kbp37", help="the same")
     parser.add_argument("--vectors", default="glove-wiki-gigaword-300", help="what Vectors.load takes")
     parser.add_argument("--tagger", default="nltk", help="what Tagger.load takes")
@@ -120,4 +121,4 @@ def arguments() -> argparse.ArgumentParser:
 
 
 if __name__ == "__main__":
-    common.run(main, arguments().parse_args(), tables)
+    common.run(main, arguments(), tables, setup=["vectors", "tagger", "epochs"])

@@ -5,7 +5,9 @@ python recipes/swedish.py --dalaj FOLDER --absabank FOLDER --vectors WORD2VEC_FI
 
 import argparse
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import common
@@ -35,67 +37,78 @@ PAPER = {
 PAPER_BELOW = {"edda": "40.3", "tssr": "14.8", "rsr": "not given"}
 IMPLIED_COPIES = {"edda": 4, "tssr": 2}  # what the counts of table 3 imply; the text says one
 COLUMNS = [*PAPER["dalaj"], "duplicate"]
+SPLITS = {"train": "train", "valid": "validation", "test": "test"}
+SIDES = {"incorrect": "original sentence", "correct": "corrected sentence"}
 
 
 def dalaj(source: str, split: str) -> Any:
     """Each pair gives a learner's sentence and its correction."""
-    pairs = ta.read(source)
-    pairs = (
-        [p for p in pairs if p["split"] == split]
-        if "split" in pairs.features
-        else ta.read(source, split=split)
-    )
-    sides = {"incorrect": "original sentence", "correct": "corrected sentence"}
+    pairs = common.read(source, header=True)
+    if "split" in pairs.features:  # DaLAJ's own file holds all three
+        names = [str(name).strip().lower() for name in pairs["split"]]
+        if odd := set(names) - SPLITS.keys():
+            raise ta.TextAugError(f"--dalaj has the split {min(odd)!r}. Make it one of {', '.join(SPLITS)}.")
+        pairs = pairs.select([row for row, name in enumerate(names) if SPLITS[name] == split])
+    else:
+        pairs = common.read(source, split, header=True)
+    if not set(SIDES.values()) <= set(pairs.features):
+        raise ta.TextAugError(f"--dalaj needs version 1 of DaLAJ, with the columns {list(SIDES.values())}.")
     return Dataset.from_list(
-        [{"text": p[side], "label": label} for p in pairs for label, side in sides.items()]
+        [{"text": pair[side], "label": label} for pair in pairs for label, side in SIDES.items()]
     )
 
 
 def absabank(source: str, split: str) -> Any:
     """Mean ratings are rounded to the paper's five classes, halves upward."""
-    rows = (
-        ta.read(source, split=split)
-        if not (file := Path(source, f"{split}.jsonl")).exists()
-        else ta.read(file)
-    )
-    return Dataset.from_dict(
-        {"text": list(rows["text"]), "label": [int(float(mean) + 0.5) for mean in rows["label"]]}
-    )
+    rows = common.read(source, split, f"{split}.jsonl")
+    try:
+        labels = [int(float(mean) + 0.5) for mean in rows["label"]]
+        return Dataset.from_dict({"text": list(rows["text"]), "label": labels})
+    except (TypeError, ValueError):
+        raise ta.TextAugError(
+            "--absabank needs the columns 'text' and 'label', a rating from 1 to 5."
+        ) from None
 
 
-def methods(args: argparse.Namespace) -> dict[str, Any]:
-    words = {
-        "lang": "sv",
-        "vectors": args.vectors,
-        "raw": True,
-        "grammar": False,
-        "unprotect": ["negations", "numbers"],
+def augmenters(args: argparse.Namespace) -> dict[str, Any]:
+    """The paper's methods have none of this package's guards."""
+    words = {"lang": "sv", "vectors": args.vectors, "raw": True, "grammar": False}
+    words |= {"unprotect": ["negations", "numbers"]}
+    made = {
+        "edda": lambda: ta.EDDA(rate=0.2, **words),
+        "tssr": lambda: ta.TSSR(pos=["NOUN"], tagger=args.tagger, **words),
+        "rsr": lambda: ta.SimilarWords(rate=0.2, **words),
     }
-    return {
-        "edda": ta.EDDA(rate=0.2, **words),
-        "tssr": ta.TSSR(pos=["NOUN"], tagger=args.tagger, **words),
-        "rsr": ta.SimilarWords(rate=0.2, **words),
-    }
+    if not args.vectors and made.keys() & set(args.methods):
+        raise ta.TextAugError("Give --vectors a Swedish word2vec file, or the stand-in sv_core_news_lg.")
+    return {name: made[name]() for name in args.methods if name in made}
 
 
-def share_below(texts: list[str], augmenter: Any, copies: int, encoder: str) -> float:
-    """The share of variants whose CLS vector has a cosine below 0.9 with their original's."""
+def deviation(texts: list[str], augmenter: Any, copies: int, seed: int, encoder: str) -> common.Row:
+    """The share of a run's variants whose CLS vector has a cosine below 0.9 with their original's."""
     features = ClsSvmClassifier(encoder).features  # cached from the study, unlike ta.semantic_deviation's
-    variants = [variant for copy in range(copies) for variant in augmenter(texts, copy=copy + 1)]
-    return float((paired_cosine_distances(features(texts * copies), features(variants)) > 0.1).mean())
+    as_in_the_run = ta.Compose([augmenter], seed=seed)
+    variants = [variant for copy in range(copies) for variant in as_in_the_run(texts, copy=copy + 1)]
+    cosines = 1 - paired_cosine_distances(features(texts * copies), features(variants))
+    scores = {"score": float((cosines < 0.9).mean()), "distance": float(1 - cosines.mean())}
+    return {"seed": seed, "variants": len(variants), **scores}
 
 
 def main(args: argparse.Namespace) -> None:
-    results, deviation = (common.Results(args.output / name) for name in ("swedish.csv", "deviation.csv"))
+    results, deviations = (common.Results(args.output / name) for name in ("swedish.csv", "deviation.csv"))
+    if args.dev:
+        results, args.methods, args.seeds = common.Results(args.output / "encoders.csv"), ["none"], 1
     loaders = {load.__name__: load for load in (dalaj, absabank) if getattr(args, load.__name__)}
     if not loaders:
         raise ta.TextAugError("Name the data with --dalaj, --absabank or both.")
-    augmenters = methods(args)
-    every = {name: augmenters.get(name, name) for name in args.methods}
-    copies = {name: IMPLIED_COPIES.get(name, 1) if args.implied_copies else 1 for name in every}
-    fractions = [1.0] if args.quick else args.fractions
+    editing = augmenters(args)
+    methods = {name: editing.get(name, name) for name in args.methods}
+    copies = {name: IMPLIED_COPIES.get(name, 1) if args.implied_copies else 1 for name in methods}
+    fractions = [1.0] if args.quick or args.dev else args.fractions
+    svm = {"encoder": args.encoder} | ({"class_weight": "balanced"} if args.balanced else {})
     for data, load in loaders.items():
-        train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in ("train", "test"))
+        splits = "train", "validation" if args.dev else "test"
+        train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in splits)
         settings = Settings(
             model="svm",
             lang="sv",
@@ -103,52 +116,68 @@ def main(args: argparse.Namespace) -> None:
             dev_share=0,
             metric="macro_f1",
             only_labels=["incorrect"] if data == "dalaj" else None,
-            options={"encoder": args.encoder, "layer": args.layer if data == "dalaj" else None},
+            options={**svm, "layer": args.layer if data == "dalaj" else None},
         )
         if args.save_model:
-            common.save_model(
-                args, data, train, test, method=every[args.methods[-1]], settings=settings, name=data
-            )
+            counted = replace(settings, copies=copies[args.methods[-1]])
+            common.save_model(args, data, train, test, method=methods[args.methods[-1]], settings=counted)
             continue
         for count in sorted(set(copies.values())):
-            chosen = {name: method for name, method in every.items() if copies[name] == count}
+            chosen = {name: method for name, method in methods.items() if copies[name] == count}
             counted = replace(settings, copies=count)
             results.study(args, data, train, test, methods=chosen, fractions=fractions, settings=counted)
-        for name in [name for name in every if name in augmenters and data == "absabank"]:
-            share = share_below(list(train["text"]), every[name], copies[name], args.encoder)
-            deviation.add(
-                [{"data": data, "method": name, "variants": len(train) * copies[name], "score": share}]
-            )
+        for name, seed in product(editing, range(args.seeds)) if data == "absabank" else ():
+            found = deviation(list(train["text"]), editing[name], copies[name], seed, args.encoder)
+            deviations.add(args, data, [{"method": name, **found}])
 
 
 def tables(folder: Path) -> dict[str, str]:
-    results, deviation = (common.Results(folder / name) for name in ("swedish.csv", "deviation.csv"))
+    results, deviations, encoders = (
+        common.Results(folder / f"{name}.csv") for name in ("swedish", "deviation", "encoders")
+    )
 
-    def cell(data: str, name: str, place: int) -> str:
-        theirs = f" ({PAPER[data][name][place]})" if name in PAPER[data] else ""
-        return results.cell(data=data, method=name, fraction=FRACTIONS[place]) + theirs
+    def row(place: int, runs: common.Row) -> list[str]:
+        runs = runs | {"fraction": FRACTIONS[place]}
+        theirs = {name: f" ({scores[place]})" for name, scores in PAPER[runs["data"]].items()}
+        cells = [results.cell(method=name, **runs) + theirs.get(name, "") for name in COLUMNS]
+        return [f"{FRACTIONS[place]:.0%}", *cells, results.seeds(**runs)]
 
-    def row(data: str, place: int) -> list[str]:
-        seeds = results.seeds(COLUMNS, data=data, fraction=FRACTIONS[place])
-        return [f"{FRACTIONS[place]:.0%}", *(cell(data, name, place) for name in COLUMNS), seeds]
+    def below(name: str, runs: common.Row) -> list[str]:
+        distances = [float(run["distance"]) for run in deviations.matching(method=name, **runs)]
+        mean = f"{1 - fmean(distances):.5f}" if distances else ""
+        return [name, f"{deviations.cell(method=name, **runs)} ({PAPER_BELOW[name]})", mean]
 
-    head = ["Macro-F1: ours (paper)", *COLUMNS, "Seeds"]
-    made = {title: common.markdown(head, [row(data, i) for i in range(10)]) for data, title in TITLES.items()}
-    below = [[name, deviation.cell(method=name), theirs] for name, theirs in PAPER_BELOW.items()]
-    return made | {
-        "Variants below cosine 0.9 (table 3)": common.markdown(["Method", "Ours, %", "Paper, %"], below)
-    }
+    made = {}
+    for runs in results.each("data", "setup"):
+        made[f"{TITLES[runs['data']]}, with {runs['setup']}"] = common.markdown(
+            ["Macro-F1: ours (paper)", *COLUMNS, "Seeds"], [row(place, runs) for place in range(10)]
+        )
+    for runs in deviations.each("setup"):
+        made[f"Variants below cosine 0.9 (table 3), with {runs['setup']}"] = common.markdown(
+            ["Method", "Percent: ours (paper)", "Our mean cosine"],
+            [below(name, runs) for name in PAPER_BELOW],
+        )
+    if setups := encoders.each("setup"):
+        made["The baseline on the dev rows"] = common.markdown(
+            ["Macro-F1", *TITLES],
+            [[runs["setup"], *(encoders.cell(data=data, **runs) for data in TITLES)] for runs in setups],
+        )
+    return made
 
 
 def arguments() -> argparse.ArgumentParser:
     parser = common.parser(__doc__, "swedish", seeds=5)
-    parser.add_argument("--dalaj", help="a folder, or a data set on the Hub")
+    parser.add_argument("--dalaj", help=common.SOURCE)
     parser.add_argument("--absabank", help="the same")
-    parser.add_argument("--vectors", required=True, help="a Swedish word2vec file, or a stand-in")
+    parser.add_argument("--vectors", help="a Swedish word2vec file, or a stand-in")
     parser.add_argument("--tagger", default="sv_core_news_lg", help="what Tagger.load takes")
     parser.add_argument("--encoder", default="KB/bert-base-swedish-cased")
     parser.add_argument("--layer", type=int, default=6, help="the encoder's layer for DaLAJ")
+    parser.add_argument("--balanced", action="store_true", help="weigh classes equally, whatever is copied")
     parser.add_argument("--implied-copies", action="store_true", help="4 copies for EDDA and 2 for TSSR")
+    parser.add_argument(
+        "--dev", action="store_true", help="only the baseline, on dev rows: to choose an encoder"
+    )
     parser.add_argument(
         "--methods", nargs="+", choices=COLUMNS, default=COLUMNS, help="--save-model uses the last"
     )
@@ -157,4 +186,9 @@ def arguments() -> argparse.ArgumentParser:
 
 
 if __name__ == "__main__":
-    common.run(main, arguments().parse_args(), tables)
+    common.run(
+        main,
+        arguments(),
+        tables,
+        setup=["encoder", "layer", "vectors", "tagger", "implied_copies", "balanced"],
+    )

@@ -1,12 +1,18 @@
 """The quick modes, on the real corpora with tiny stand-ins for vectors and encoders, and what was published."""
 
 import csv
+import io
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from datasets import Dataset
 from huggingface_hub import ModelCard
 from wordfreq import top_n_list
+
+import hf_textaug as ta
+from hf_textaug.models import Classifier
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,6 +29,17 @@ def results(recipe):
     return list(csv.DictReader(Path(f"runs/{recipe}/quick/{recipe}.csv").read_text().splitlines()))
 
 
+def on_hub(hub, name, config="default", **splits):
+    """As Parquet, which keeps a ClassLabel's names."""
+    files = [{"split": split, "path": f"{split}.parquet"} for split in splits]
+    configs = [{"config_name": each, "data_files": files} for each in (config, "other")]
+    repo = hub.repos[f"datasets/{name}"] = {"README.md": f"---\nconfigs: {configs}\n---\n".encode()}
+    for split, rows in splits.items():
+        rows.to_parquet(content := io.BytesIO())
+        repo[f"{split}.parquet"] = content.getvalue()
+    return name if config == "default" else f"{name}:{config}"
+
+
 def test_relations(script, corpora, nltk_data):
     common = ["--quick", "--workers", 1, "--fractions", 1, "--vectors", random_vectors("en")]
     script("relations.py", *common, "--semeval", corpora / "semeval2010_task8", "--models", "cnn")
@@ -33,26 +50,87 @@ def test_relations(script, corpora, nltk_data):
     assert "(79.51) | not run (77.31)" in said and "not run (79.51)" not in said
 
 
+def test_relations_from_the_hub_resumes_and_keeps_other_settings_apart(script, hub):
+    rows = ta.read(ROOT / "examples/relations.jsonl").class_encode_column("relation")
+    source = on_hub(hub, "team/semeval", train=rows, test=rows)
+    common = ["--quick", "--semeval", source, "--fractions", 1, "--models", "cnn", "--methods", "none"]
+    common += ["--tagger", "textblob", "--vectors"]
+
+    def stored():
+        return {path: path.stat().st_mtime_ns for path in Path("runs").rglob("runs/*.json")}
+
+    said, before = script("relations.py", *common, random_vectors("en")), stored()
+    assert script("relations.py", *common, "vectors.txt") == said and stored() == before != {}
+    said = script("relations.py", *common, "none")
+    assert said.count("| Seeds | 1 |") == 2 and "with vectors none, tagger textblob, quick" in said
+
+
+def test_a_launcher_gives_the_table_of_one_process_once(script, launcher):
+    data = f"en={ROOT / 'examples/reviews.csv'}"
+    arguments = ["--quick", "--workers", "1", "--data", data, "--fractions", "0.5", "1"]
+    command = [*launcher, ROOT / "recipes/indic.py", *arguments, "-o", "launched"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout == script("indic.py", *arguments), done.stderr
+    assert Path("launched/quick/indic.csv").read_text() == Path("runs/indic/quick/indic.csv").read_text()
+
+
 def test_swedish(script, corpora, encoder):
     data = ["--dalaj", corpora / "dalaj_v1", "--absabank", corpora / "absabank_imm"]
     tagger = corpora / "ud_sv_talbanken/sv_talbanken-ud-dev.conllu"
     stand_ins = ["--vectors", random_vectors("sv"), "--tagger", tagger, "--encoder", encoder, "--layer", 1]
     said = script("swedish.py", "--quick", "--implied-copies", *data, *stand_ins)
     assert len(results("swedish")) == 10 and "not run" not in said.split("table 3")[1]
-    assert ",edda,240," in Path("runs/swedish/quick/deviation.csv").read_text()
+    assert ",edda,0,240," in Path("runs/swedish/quick/deviation.csv").read_text()
+    assert f"(table 1), with encoder {encoder.name}, layer 1, vectors vectors.txt" in said
+    said = script("swedish.py", "--quick", "--dev", "--balanced", *data, *stand_ins)
+    assert (
+        len(results("swedish")) == 10
+        and "not run" not in said.split("on the dev rows")[1].split("balanced")[1]
+    )
+
+
+def test_swedish_from_the_hub(script, hub, encoder):
+    words = top_n_list("sv", 20)
+    pairs = Dataset.from_dict({"original sentence": words[:10], "corrected sentence": words[10:]})
+    rated = Dataset.from_dict({"text": words, "label": [1.49, 2.5] * 10})
+    dalaj = on_hub(hub, "team/dalaj", train=pairs, test=pairs.take(2))
+    absabank = on_hub(hub, "team/suite", "absabank-imm", train=rated, test=rated.take(4))
+    common = ["swedish.py", "--quick", "--encoder", encoder, "--layer", 1, "--methods", "duplicate"]
+    script(*common, "--dalaj", dalaj, "--absabank", absabank, "--save-model")
+    for data, labels in (("dalaj", "correct, incorrect"), ("absabank", "1, 3")):
+        card = Path(f"runs/swedish/quick/model-{data}-svm/README.md").read_text()
+        assert f"| training rows | 20 |\n| test rows | 4 |\n| labels | {labels} |" in card
+    for option, source in (("--dalaj", absabank), ("--absabank", dalaj)):
+        with pytest.raises(SystemExit, match=f"{option} needs"):
+            script(*common, option, source)
+
+
+def test_a_dalaj_pair_without_a_split_is_refused(script):
+    Path("pairs.csv").write_text("original sentence,corrected sentence,split\na,b,Train\nc,d,\ne,f,test\n")
+    with pytest.raises(SystemExit, match="--dalaj has the split ''"):
+        script("swedish.py", "--dalaj", "pairs.csv", "--methods", "none")
 
 
 def test_indic_reads_the_shared_tasks_files_and_answers_in_its_format(script):
     sentences = {"born_in": "राम का जन्म {} में हुआ।", "capital_of": "{} देश की राजधानी है।"}
     lines = [f"{text.format(n)}\t{label}\nnewline\n" for n in range(20) for label, text in sentences.items()]
-    Path("v1_train.hi").write_text("".join(lines), encoding="utf-8")
+    for lang in ("hi", "ta", "ml", "te", "kn"):
+        Path(f"v1_train.{lang}").write_text("".join(lines), encoding="utf-8")
     Path("v1_test1.hi").write_text("सीता का जन्म\nnewline\nराजधानी\nnewline\n।\n", encoding="utf-8")
-    assert "| Hindi | 36 | 100.0 |" in script(
-        "indic.py", "--quick", "--workers", 1, "--iecsil", ".", "--frequent", 1
-    )
+    said = script("indic.py", "--quick", "--workers", 1, "--iecsil", ".", "--frequent", 1)
+    assert said.count("-v1_train | 36 | 100.0 |") == 5 and "85.62" in said
     answers = Path("runs/indic/quick/answers/v1_test1.hi").read_text().splitlines()
     assert len(answers) == 3 and set(answers) <= set(sentences)
-    assert "python recipes/indic.py --quick" in Path("runs/indic/quick/model-hi/README.md").read_text()
+    card = Path("runs/indic/quick/model-hi-v1_train-deep-cnn/README.md").read_text(encoding="utf-8")
+    assert "indic.py --quick --workers 1 --iecsil . --frequent 1" in card and "the words देश." in card
+
+
+def test_indic_keeps_the_class_names_of_a_hub_data_set(script, hub):
+    rows = ta.read(ROOT / "examples/relations.jsonl")
+    source = on_hub(hub, "team/relations", train=rows.class_encode_column("relation"))
+    script("indic.py", "--quick", "--save-model", "--first-90", "--data", f"en={source}")
+    labels = Classifier.load("runs/indic/quick/model-en-relations-deep-cnn").labels
+    assert set(labels) == set(rows["relation"])
 
 
 def test_the_published_tables_are_those_of_the_result_files(script):
