@@ -63,7 +63,8 @@ class Results:
         self.add(args, data, ({"model": model, **{n: getattr(run, n) for n in kept}} for run in found.runs))
 
     def matching(self, **wanted: Any) -> list[Row]:
-        return [row for row in self.rows if _as_text([wanted])[0].items() <= row.items()]
+        (values,) = _as_text([wanted])
+        return [row for row in self.rows if values.items() <= row.items()]
 
     def each(self, *names: str, **wanted: Any) -> list[Row]:
         """The values that these columns take together."""

@@ -71,7 +71,7 @@ def absabank(source: str, split: str) -> Any:
 
 
 def augmenters(args: argparse.Namespace) -> dict[str, Any]:
-    """The paper's methods have none of this package's guards."""
+    """As in the paper, neighbours are not filtered or inflected, and negations and numbers may change."""
     words = {"lang": "sv", "vectors": args.vectors, "raw": True, "grammar": False}
     words |= {"unprotect": ["negations", "numbers"]}
     made = {

@@ -87,13 +87,13 @@ class EmbeddingLayer:
         self.movable = torch.ones(len(embedding.weight), 1)
         self.movable[reserved] = 0
         moving = [method for method in methods if isinstance(method, Interpolation)]
-        self.choices = {
+        choices = {
             method: WordChoice(tokenizer, tagger, method.pos)
             for method in moving
             if tagger and method.pos is not None
         }
         self.neighbours = {
-            method: Neighbours(embedding.weight, method.neighbours, reserved, self.choices.get(method))
+            method: Neighbours(embedding.weight, method.neighbours, reserved, choices.get(method))
             for method in moving
         }
         self.hooks = [
@@ -112,11 +112,11 @@ class EmbeddingLayer:
                 "These methods change the loss, so the model needs class labels in training. Trainer "
                 "withholds them under label_smoothing_factor or compute_loss_func: leave those out."
             )
-        rows = None if copy is None else copy > 0
         pairs = any(isinstance(method, Consistency) for method in self.methods)
         if doubled := not paired and (pairs or (self.append and copy is None)):
             inputs = {name: _twice(value) for name, value in inputs.items()}
-            rows, copy = _twice(rows), _twice(copy)
+            copy = _twice(copy)
+        rows = None if copy is None else copy > 0
         if self.append and rows is None:
             rows = torch.arange(count := len(inputs["labels"]), device=inputs["labels"].device) >= count // 2
         _STEP.set(_Step(inputs.get("attention_mask"), rows, doubled, copy))
@@ -141,7 +141,7 @@ class EmbeddingLayer:
                     nearest.flatten(0, -2), embedding.weight.detach(), mode="mean"
                 )
                 moves = _chosen(method, step) * (nearest[..., :1] != ids[..., None])
-                if choice := self.choices.get(method):
+                if choice := self.neighbours[method].choice:
                     moves = moves * choice.in_sentences(ids, step.mask)
                 vectors = vectors.addcmul(method.offset(step.plain, centroids.view_as(vectors)), moves)
             elif isinstance(method, Mixup):
