@@ -12,6 +12,8 @@ from augmenters.matrix import AUGMENTERS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# The examples of the released manual. Programs that follow it must keep running, so these are never edited.
+RELEASED = sorted((ROOT / "tests/released/manual").glob("*.md"))
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
 
 
@@ -20,7 +22,9 @@ def text_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES + RELEASED if BLOCK.search(text_of(page))],
+    ids=lambda page: f"{page.parent.name}/{page.name}",
 )
 def test_examples(page, tmp_path, monkeypatch, request):
     blocks = BLOCK.findall(text_of(page))
