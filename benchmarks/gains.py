@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import hf_textaug as ta
-from hf_textaug.study.statistics import Estimate
+from hf_textaug.experiments.statistics import Estimate
 
 RESULTS = Path(__file__).parent / "results" / "gains"
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"

@@ -6,9 +6,9 @@ python benchmarks/learning_curve.py
 import csv
 from pathlib import Path
 
-from hf_textaug.study import Study
-from hf_textaug.study.report import learning_curve
-from hf_textaug.study.runs import Run
+from hf_textaug.experiments import Study
+from hf_textaug.experiments.report import learning_curve
+from hf_textaug.experiments.runs import Run
 
 ROOT = Path(__file__).parent.parent
 FRACTIONS, SEEDS = ("0.1", "0.5", "1"), 3  # the seeds that all three fractions have

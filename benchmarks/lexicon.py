@@ -15,8 +15,8 @@ from scipy.stats import spearmanr
 import hf_textaug as ta
 from hf_textaug.lexicon import VectorSubstitutes, Word, english
 from hf_textaug.lexicon.frequency import common_words
-from hf_textaug.lexicon.neighbours import unit
 from hf_textaug.lexicon.treebank import read_treebank
+from hf_textaug.lexicon.vectors.neighbours import unit
 
 OPEN_CLASSES = "NOUN", "PROPN", "VERB", "ADJ", "ADV"
 CORPORA = [

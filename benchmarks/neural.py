@@ -33,7 +33,7 @@ def features(texts: list[str]) -> None:
     from transformers import AutoModel, AutoTokenizer
 
     from hf_textaug.lexicon import encode
-    from hf_textaug.lexicon.neighbours import unit
+    from hf_textaug.lexicon.vectors.neighbours import unit
 
     model, tokenizer = AutoModel.from_pretrained(ENCODER), AutoTokenizer.from_pretrained(ENCODER)
 

@@ -15,18 +15,18 @@ _NAMES = {
         Typos WordAugmenter semantic_deviation""",
     "data.augment": "augment",
     "data.auto": "auto",
-    "data.files": "read write",
+    "io": "read write",
     "data.online": "online",
-    "models.embedding": """Adversarial Consistency Extrapolation GaussianNoise Interpolation Mixup
+    "embedding.layer": """Adversarial Consistency Extrapolation GaussianNoise Interpolation Mixup
         RandomNoise attach detach""",
-    "study.tuning": "tune",
+    "experiments": "Study study tune",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
-__all__ = sorted([*_HOMES, "study"])
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("models", "study"):  # subpackages; `study` can also be called
+    if name == "models":
         return import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

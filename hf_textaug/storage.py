@@ -54,7 +54,7 @@ def transact(path: Path, table: str, statement: str, *rows: Sequence[Any], patie
 
 
 @contextmanager
-def whole(target: str | Path) -> Iterator[Path]:
+def atomic_write(target: str | Path) -> Iterator[Path]:
     """Yield a path at which to build a file or folder; it replaces `target` only on success."""
     target = Path(target).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from ..engine import Batch, Draws, Notes, Strings
 from ..errors import TextAugError, rows_from
-from ..layouts import Layout, Roles, Rows
-from ..layouts.layout import class_names
-from ..layouts.markers import excerpt, fold_markers, unfold_markers
-from ..layouts.records import update_records
-from ..layouts.rows import Labels, check_lengths
-from ..layouts.sources import BATCH_ROWS, tables
+from ..schema import Layout, Roles, Rows
+from ..schema.layout import class_names
+from ..schema.markers import excerpt, fold_markers, unfold_markers
+from ..schema.records import update_records
+from ..schema.rows import Labels, check_lengths
+from ..schema.sources import BATCH_ROWS, tables
 from ..storage import digest
 from . import saving
 
@@ -37,7 +37,7 @@ class _Settings:
     def __init_subclass__(cls) -> None:
         dataclass(cls, frozen=True, kw_only=True, repr=False, eq=False)
 
-    def _settle(self, **values: Any) -> None:
+    def _set(self, **values: Any) -> None:
         """Give settings their final form, in `__post_init__`."""
         self.__dict__.update(values)
 
@@ -65,14 +65,14 @@ class Augmenter(_Settings):
             Augmenter.registry[cls.__name__] = cls
 
     def __post_init__(self) -> None:
-        self._settle(p=share("p", self.p), seed=integer("seed", self.seed, low=-(2**63), high=2**64))
+        self._set(p=check_share("p", self.p), seed=check_integer("seed", self.seed, low=-(2**63), high=2**64))
         if self._depth() > MAX_DEPTH:
             raise TextAugError(f"Pipelines nest at most {MAX_DEPTH} deep. List the steps in one Compose.")
         for part in self.parts():  # a pipeline has one layout, wherever it was declared
             declared = part.roles.declared()
             if any(self.roles.declared().get(role, value) != value for role, value in declared.items()):
                 raise TextAugError("The steps name different columns with .on(). Map each column by itself.")
-            self._settle(roles=self.roles.updated(**declared))
+            self._set(roles=self.roles.updated(**declared))
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         """The batch with its active rows edited."""
@@ -95,7 +95,7 @@ class Augmenter(_Settings):
         `indices`, which `map(with_indices=True)` passes, only numbers the rows in errors.
         """
         if type(copy) is not int or type(epoch) is not int or not 0 <= copy | epoch < 2**32:
-            copy, epoch = integer("copy", copy, high=2**32), integer("epoch", epoch, high=2**32)
+            copy, epoch = check_integer("copy", copy, high=2**32), check_integer("epoch", epoch, high=2**32)
         try:
             return self._call(data, indices, copy, epoch)
         except UnicodeEncodeError as error:
@@ -121,7 +121,9 @@ class Augmenter(_Settings):
 
     def variants(self, text: Any, count: int, *, epoch: int = 0) -> list[Any]:
         """Copies 1 to `count`, the same that `augment` makes."""
-        return [self(text, copy=n + 1, epoch=epoch) for n in range(integer("count", count, high=MAX_COPIES))]
+        return [
+            self(text, copy=n + 1, epoch=epoch) for n in range(check_integer("count", count, high=MAX_COPIES))
+        ]
 
     def apply(self, table: pa.Table, *, copy: int = 0, epoch: int = 0) -> pa.Table:
         """A variant of each row of an Arrow table."""
@@ -167,7 +169,7 @@ class Augmenter(_Settings):
     def on(self, **roles: Any) -> Self:
         """A copy that knows which column is which; see `Roles`. `features=` names a stream's numbered tags."""
         bound = copying.deepcopy(self)
-        bound._settle(roles=self.roles.updated(**roles))
+        bound._set(roles=self.roles.updated(**roles))
         return bound
 
     def layout(self, schema: pa.Schema) -> Layout:
@@ -205,7 +207,7 @@ class Augmenter(_Settings):
         for table in tables(data) if collectors else ():
             if not done and (names := class_names(table.schema)):
                 # A stream of the same rows will lack the names.
-                self._settle(roles=self.roles.updated(class_names=names))
+                self._set(roles=self.roles.updated(class_names=names))
             with rows_from(done):
                 batch = Rows(self.layout(table.schema), table).batch
                 for collector in collectors:
@@ -264,19 +266,19 @@ def _literal(value: Any) -> str:
     return repr(list(value) if isinstance(value, tuple) else value)
 
 
-def share(name: str, value: Any) -> float:
+def check_share(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise TextAugError(f"{name} must be a number from 0 to 1, not {value!r}.")
     return float(value)
 
 
-def integer(name: str, value: Any, low: int = 0, high: int = 2**31) -> int:
+def check_integer(name: str, value: Any, low: int = 0, high: int = 2**31) -> int:
     if not isinstance(value, Integral) or not low <= int(value) <= high:
         raise TextAugError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)
 
 
-def several(value: Any) -> tuple[Any, ...]:
+def as_tuple(value: Any) -> tuple[Any, ...]:
     """A setting that takes one thing or many, as a tuple whose order is the same in every process."""
     if isinstance(value, set | frozenset):
         return tuple(sorted(value, key=repr))

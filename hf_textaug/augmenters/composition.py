@@ -11,7 +11,7 @@ import numpy as np
 from ..engine import Batch, Draws
 from ..engine.compiled import Array
 from ..errors import TextAugError
-from .base import Augmenter, several
+from .base import Augmenter, as_tuple
 from .editor import protections
 
 
@@ -20,13 +20,13 @@ class _Group(Augmenter, abstract=True):
     protect: tuple[str | re.Pattern[str], ...] = ()
 
     def __post_init__(self) -> None:
-        self._settle(steps=several(self.steps), protect=protections(self.protect))
+        self._set(steps=as_tuple(self.steps), protect=protections(self.protect))
         for step in self.steps:
             if not isinstance(step, Augmenter):
                 raise TextAugError(
                     f"{type(self).__name__} takes augmenters, such as RandomSwap(), not {step!r}."
                 )
-        self._settle(steps=tuple(protecting(step, self.protect) for step in self.steps))
+        self._set(steps=tuple(protecting(step, self.protect) for step in self.steps))
         super().__post_init__()
 
 
@@ -49,11 +49,11 @@ class OneOf(_Group):
         if not self.steps:
             raise TextAugError("OneOf needs at least one augmenter to choose from.")
         if self.weights is not None:
-            weights = several(self.weights)
+            weights = as_tuple(self.weights)
             sound = all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights)
             if not sound or len(weights) != len(self.steps) or not any(weights):
                 raise TextAugError(f"weights needs {len(self.steps)} numbers, none negative and not all 0.")
-            self._settle(weights=tuple(map(float, weights)))
+            self._set(weights=tuple(map(float, weights)))
 
     @cached_property
     def _thresholds(self) -> Array:

@@ -13,7 +13,7 @@ from ..engine.characters import E1_OPEN, E2_OPEN
 from ..engine.compiled import Array, offsets
 from ..engine.hashing import hash_ranges
 from ..errors import unknown
-from .base import share
+from .base import check_share
 from .editor import Editor
 from .pools import Pooled, joined, row_labels
 
@@ -65,7 +65,7 @@ class ContextCrop(_Outer):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(rate=share("rate", self.rate))
+        self._set(rate=check_share("rate", self.rate))
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         lo, hi, rows, right = self._contexts(tokens)

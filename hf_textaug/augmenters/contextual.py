@@ -12,7 +12,7 @@ from ..errors import TextAugError, unknown
 from ..lexicon import Checkpoint, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
 from ..lexicon.language import Language, folded, language
 from ..lexicon.masked import Slot, predictions, vocabulary
-from .base import integer
+from .base import check_integer
 from .words import WordEditor
 
 ENGLISH_MODEL = "distilbert/distilbert-base-uncased"
@@ -56,7 +56,7 @@ class ContextualWords(WordEditor):
                 "ContextualWords brings in words, so it needs lang (such as lang='sv') or a model."
             )
         model = self.model or (ENGLISH_MODEL if self.lang == "en" else MULTILINGUAL_MODEL)
-        self._settle(model=Checkpoint.load(model), top_k=integer("top_k", self.top_k, 1, 1000))
+        self._set(model=Checkpoint.load(model), top_k=check_integer("top_k", self.top_k, 1, 1000))
 
         given = {name for name in SOURCES[1:] if getattr(self, name) is not None or self.candidates == name}
         if len(given) + (self.action == "insert") > 1:
@@ -66,11 +66,11 @@ class ContextualWords(WordEditor):
                 f"candidates={self.candidates!r} needs lang, or {self.candidates}= of your own."
             )
         if "wordnet" in given:
-            self._settle(candidates="wordnet", wordnet=WordNet.load(self.wordnet))
+            self._set(candidates="wordnet", wordnet=WordNet.load(self.wordnet))
             self._offers([])  # refuses a language that the word net is not in
         elif given:
             source = Vectors.default(self.lang or "") if self.vectors is None else self.vectors
-            self._settle(candidates="vectors", vectors=Vectors.load(source, lang=self.lang))
+            self._set(candidates="vectors", vectors=Vectors.load(source, lang=self.lang))
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         known, inserting = language(self.lang, self.lists), self.action == "insert"

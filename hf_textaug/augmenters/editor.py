@@ -12,10 +12,10 @@ from ..engine import flags as f
 from ..engine.hashing import HashTable
 from ..engine.tokens import word_lists
 from ..errors import RowError, TextAugError, unknown
-from ..layouts.markers import excerpt
 from ..lexicon import language_code, negations
 from ..lexicon.word_lists import NEGATING_ENDINGS
-from .base import Augmenter, several
+from ..schema.markers import excerpt
+from .base import Augmenter, as_tuple
 
 UNSPACED_LANGUAGES = ("bo", "dz", "ja", "km", "lo", "my", "th", "yue", "zh")
 PATTERN_SECONDS = 2.0
@@ -39,10 +39,10 @@ class Editor(Augmenter, abstract=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(
+        self._set(
             lang=None if self.lang is None else language_code(self.lang),
             protect=protections(self.protect),
-            unprotect=several(self.unprotect),
+            unprotect=as_tuple(self.unprotect),
         )
         for name in set(self.unprotect) - f.PROTECTIONS.keys():
             raise unknown("protection", name, f.PROTECTIONS)
@@ -98,7 +98,7 @@ class Editor(Augmenter, abstract=True):
 
 
 def protections(protect: object) -> tuple[str | re.Pattern[str], ...]:
-    items = several(protect)
+    items = as_tuple(protect)
     for item in items:
         if not isinstance(item, re.Pattern) and not (isinstance(item, str) and item.strip()):
             raise TextAugError(f"protect takes words, phrases and re.compile(...) patterns, not {item!r}.")

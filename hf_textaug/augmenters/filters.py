@@ -11,13 +11,13 @@ import regex
 from ..engine import Batch, Draws
 from ..engine.compiled import Array
 from ..errors import TextAugError, unknown
-from ..layouts.markers import MARKER, unfold_markers
-from ..layouts.sources import tables
+from ..inference.encoder import POOLINGS, classify
 from ..lexicon import Checkpoint, encode
-from ..lexicon.encoder import POOLINGS, classify
-from ..lexicon.neighbours import unit
-from ..lexicon.vector_makers import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from .base import MAX_COPIES, Augmenter, integer
+from ..lexicon.vectors.makers import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from ..lexicon.vectors.neighbours import unit
+from ..schema.markers import MARKER, unfold_markers
+from ..schema.sources import tables
+from .base import MAX_COPIES, Augmenter, check_integer
 
 THRESHOLD = 0.9  # the EDDA paper's
 MAX_REDRAWS = 100
@@ -36,7 +36,7 @@ class Deviation:
         return int((self.cosines < self.threshold).sum())
 
     @property
-    def share(self) -> float:
+    def check_share(self) -> float:
         return self.count / max(1, len(self.cosines))
 
 
@@ -93,18 +93,18 @@ class SimilarityFilter(Augmenter):
             )
         super().__post_init__()
         if self.threshold is None and (self.model or not (self.keep or self.classifier)):
-            self._settle(threshold=THRESHOLD)
+            self._set(threshold=THRESHOLD)
         if self.threshold is not None:
             if not isinstance(self.threshold, Real) or not -1 <= self.threshold <= 1:
                 raise TextAugError(f"threshold is a cosine, from -1 to 1, not {self.threshold!r}.")
-            self._settle(threshold=float(self.threshold), model=self._encoder)
+            self._set(threshold=float(self.threshold), model=self._encoder)
         if self.pooling not in POOLINGS:
             raise unknown("pooling", self.pooling, POOLINGS)
         if not (self.keep is None or callable(self.keep)):
             raise TextAugError(f"keep takes a function of an original and its variant, not {self.keep!r}.")
         if not (self.classifier is None or callable(self.classifier)):
-            self._settle(classifier=Checkpoint.load(self.classifier))
-        self._settle(redraws=integer("redraws", self.redraws, high=MAX_REDRAWS))
+            self._set(classifier=Checkpoint.load(self.classifier))
+        self._set(redraws=check_integer("redraws", self.redraws, high=MAX_REDRAWS))
 
     def run(self, batch: Batch, draws: Draws) -> Batch:
         # With no seed or p of its own, the filter's first draw is what the augmenter gives by itself.
@@ -131,7 +131,7 @@ class SimilarityFilter(Augmenter):
         originals, variants = [], []
         for table in tables(data):
             layout = augmenter.layout(table.schema)
-            for copy in range(integer("copies", copies, 1, MAX_COPIES)):
+            for copy in range(check_integer("copies", copies, 1, MAX_COPIES)):
                 originals += layout.sentences(table)
                 variants += layout.sentences(augmenter.apply(table, copy=copy + 1))
         return self._deviation(originals, variants)

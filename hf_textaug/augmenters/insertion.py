@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
 from ..engine.batch import readable
-from .base import integer
+from .base import check_integer
 from .pools import Pooled
 from .words import WordEditor
 
@@ -30,7 +30,7 @@ class ContextInsert(Pooled, WordEditor):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(longest=integer("longest", self.longest, low=1, high=20))
+        self._set(longest=check_integer("longest", self.longest, low=1, high=20))
 
     def offers(self, tokens: Tokens) -> Iterable[tuple[str | None, str]]:
         left, right = tokens.outer

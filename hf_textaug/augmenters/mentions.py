@@ -14,7 +14,7 @@ from ..engine.characters import CLOSE, E1_OPEN, E2_OPEN, OPEN
 from ..engine.compiled import Array
 from ..engine.hashing import ODD, hash_ranges
 from ..errors import TextAugError
-from .base import several, share
+from .base import as_tuple, check_share
 from .pools import Groups, Pooled, joined, row_labels
 
 
@@ -47,10 +47,12 @@ class MentionReplace(Pooled):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(rate=share("rate", self.rate), skip_labels=tuple(map(str, several(self.skip_labels))))
+        self._set(
+            rate=check_share("rate", self.rate), skip_labels=tuple(map(str, as_tuple(self.skip_labels)))
+        )
         if self.mentions is not None:
             lists = (
-                {str(k): several(v) for k, v in self.mentions.items()}
+                {str(k): as_tuple(v) for k, v in self.mentions.items()}
                 if hasattr(self.mentions, "items")
                 else {}
             )
@@ -58,7 +60,7 @@ class MentionReplace(Pooled):
                 isinstance(text, str) and text.strip() for v in lists.values() for text in v
             ):
                 raise TextAugError("mentions takes texts by their type, such as {'PER': ['Ada Lovelace']}.")
-            self._settle(mentions={kind: [" ".join(text.split()) for text in v] for kind, v in lists.items()})
+            self._set(mentions={kind: [" ".join(text.split()) for text in v] for kind, v in lists.items()})
 
     def groups(self) -> Groups | None:
         return self.mentions or self.pool

@@ -89,7 +89,7 @@ class _Collector:
 
     def finish(self) -> None:
         self._owner.__dict__.pop("_pool", None)
-        self._owner._settle(pool={name: _sample(self._groups[name]) for name in sorted(self._groups)})
+        self._owner._set(pool={name: _sample(self._groups[name]) for name in sorted(self._groups)})
 
 
 def _sample(texts: set[str]) -> list[str]:

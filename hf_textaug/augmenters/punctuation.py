@@ -6,7 +6,7 @@ import numpy as np
 
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..errors import TextAugError
-from .base import several, share
+from .base import as_tuple, check_share
 from .editor import Editor
 
 _MARKS = {
@@ -36,7 +36,9 @@ class AEDA(Editor):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(rate=share("rate", self.rate), marks=None if self.marks is None else several(self.marks))
+        self._set(
+            rate=check_share("rate", self.rate), marks=None if self.marks is None else as_tuple(self.marks)
+        )
         if self.marks == () or not all(isinstance(m, str) and m.split() == [m] for m in self.marks or ()):
             raise TextAugError(
                 f"marks must be punctuation without spaces, such as ['.', '!'], not {self.marks!r}."

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from ..errors import MissingResource, TextAugError, unknown
 from ..lexicon import Resource
-from ..storage import whole
+from ..storage import atomic_write
 
 if TYPE_CHECKING:
     from .base import Augmenter
@@ -45,9 +45,9 @@ def save(augmenter: "Augmenter", folder: Path, behaviour: int) -> None:
     saved = {"format_version": FORMAT_VERSION, "behaviour_version": behaviour, **_pipeline(augmenter, store)}
     card = folder / "README.md"
     if not card.exists() or card.read_text(encoding="utf-8").startswith(_CARD_HEAD):
-        with whole(card) as draft:
+        with atomic_write(card) as draft:
             draft.write_text(_card(augmenter), encoding="utf-8")
-    with whole(folder / FILE_NAME) as draft:  # last, so that it never names a file that is not there
+    with atomic_write(folder / FILE_NAME) as draft:  # last, so that it never names a file that is not there
         draft.write_text(json.dumps(saved, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
 

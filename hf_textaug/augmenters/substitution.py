@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..cache.key_value import Journal
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..engine.compiled import Array
-from ..engine.memo import Candidates, Question
+from ..engine.memo import Candidates, Query
 from ..errors import TextAugError
 from ..lexicon import Substitutes, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
-from ..lexicon.memo import Journal
 from ..storage import digest
-from .base import BEHAVIOUR_VERSION, integer
+from .base import BEHAVIOUR_VERSION, check_integer
 from .words import TAGS, WordEditor
 
 
@@ -34,7 +34,7 @@ class Substituting(WordEditor, abstract=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.top_k is not None:
-            self._settle(top_k=integer("top_k", self.top_k, 1, 1000))
+            self._set(top_k=check_integer("top_k", self.top_k, 1, 1000))
 
     def substitutes(self, **shared: Any) -> Substitutes:
         raise NotImplementedError
@@ -72,7 +72,7 @@ class Substituting(WordEditor, abstract=True):
                 f"{type(self).__name__} needs lang='en' or wordnet=, since WordNet is English. For another "
                 "language, use SimilarWords or EDDA, which work from word vectors."
             )
-        self._settle(wordnet=WordNet.load(source), lang=self.lang or "en")
+        self._set(wordnet=WordNet.load(source), lang=self.lang or "en")
 
     def _load_vectors(self, source: Vectors | str | None) -> None:
         if source is not None:
@@ -84,7 +84,7 @@ class Substituting(WordEditor, abstract=True):
                 f"{type(self).__name__} brings in words, so it needs lang (such as lang='sv', or --lang sv) "
                 "or vectors of its own."
             )
-        self._settle(vectors=vectors, lang=self.lang or vectors.lang)
+        self._set(vectors=vectors, lang=self.lang or vectors.lang)
 
 
 class Synonyms(Substituting):
@@ -169,7 +169,7 @@ class RandomInsert(Substituting):
 def _candidates(substitutes: Substitutes) -> Candidates:
     """One memo for all the augmenters that would fill theirs alike."""
 
-    def work(questions: list[Question]) -> Sequence[Sequence[str]]:
+    def work(questions: list[Query]) -> Sequence[Sequence[str]]:
         return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in questions])
 
     return Candidates(work, Journal(digest(BEHAVIOUR_VERSION, substitutes.digest)), substitutes.table())

@@ -12,9 +12,9 @@ import regex
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..engine import flags as f
 from ..errors import TextAugError
+from ..inference.translator import Translator
 from ..lexicon import Checkpoint, language_code, negations
-from ..lexicon.translator import Translator
-from .base import several
+from .base import as_tuple
 from .contextual import row_positions
 from .editor import Editor
 
@@ -57,7 +57,7 @@ class BackTranslate(Editor):
         super().__post_init__()
         if not isinstance(self.temperature, Real) or not 0 <= self.temperature <= 10:
             raise TextAugError(f"temperature must be a number from 0 to 10, not {self.temperature!r}.")
-        self._settle(prefixes=several(self.prefixes), codes=self.codes and several(self.codes))
+        self._set(prefixes=as_tuple(self.prefixes), codes=self.codes and as_tuple(self.codes))
         for name, pair in ("prefixes", self.prefixes), ("codes", self.codes or ("", "")):
             if len(pair) != 2 or not all(isinstance(item, str) for item in pair):
                 raise TextAugError(f"{name} takes two strings, one for each direction, not {pair!r}.")
@@ -70,7 +70,7 @@ class BackTranslate(Editor):
             raise TextAugError(
                 "BackTranslate needs lang (such as lang='sv'), or both forward= and backward=."
             )
-        self._settle(forward=Checkpoint.load(pair[0]), backward=Checkpoint.load(pair[1]))
+        self._set(forward=Checkpoint.load(pair[0]), backward=Checkpoint.load(pair[1]))
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         fixed = tokens.having(tokens.locked | f.ANCHOR | f.ENTITY)

@@ -8,10 +8,10 @@ from ..engine import Batch, Draws, Edits, Fit, Tokens
 from ..engine import characters as ch
 from ..engine import flags as f
 from ..engine.compiled import Array, copy, helper, kernel
-from ..engine.draws import DUD, ELIGIBLE, pick, turn
+from ..engine.draws import ELIGIBLE, UNUSABLE, pick, turn
 from ..engine.hashing import MISSING, below, find, hash_bytes, hash_word, mix
 from ..errors import unknown
-from .base import several
+from .base import as_tuple
 from .keyboards import KEYBOARDS, keyboard_of, neighbours, unaccented
 from .words import WordEditor
 
@@ -33,7 +33,7 @@ class Typos(WordEditor):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(kinds=several(self.kinds))
+        self._set(kinds=as_tuple(self.kinds))
         for kind in set(self.kinds or [""]) - set(KINDS):
             raise unknown("kind of typo", kind, KINDS)
         if self.keyboard not in (None, *KEYBOARDS):
@@ -144,12 +144,12 @@ def _typos(
             )
             bounds[i + 1] = stop
             if not stop:  # that is rare unless few kinds are allowed, and then it pays to try all
-                complete, state[t] = False, DUD
+                complete, state[t] = False, UNUSABLE
                 for u in range(len(state)):
                     if state[u] == ELIGIBLE and not _misspell(
                         out, 0, data, start[u], end[u], 0, 0, kinds, near, bare, lists
                     ):
-                        state[u] = DUD
+                        state[u] = UNUSABLE
                 break
         if complete:
             return picks, out, bounds[:-1], bounds[1:]

@@ -8,10 +8,10 @@ import numpy as np
 from ..engine import Draws, Edits, Strings, Tokens
 from ..engine import flags as f
 from ..engine.compiled import Array
-from ..engine.memo import Question, WordMemo
+from ..engine.memo import Query, WordMemo
 from ..errors import TextAugError, unknown
 from ..lexicon import UNIVERSAL, Tagger, universal
-from .base import several, share
+from .base import as_tuple, check_share
 from .editor import Editor
 
 # A tag's number is its place here; 0 stands for none.
@@ -37,17 +37,17 @@ class WordEditor(Editor, abstract=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle(rate=share("rate", self.rate))
+        self._set(rate=check_share("rate", self.rate))
         if self.pos is not None:
-            self._settle(pos=tuple(str(tag).upper() for tag in several(self.pos)))
+            self._set(pos=tuple(str(tag).upper() for tag in as_tuple(self.pos)))
         for tag in set(self.pos or ()) - set(TAGS):
             raise unknown("part of speech", tag, filter(None, TAGS))
         if self.where not in PLACES:
             raise unknown("value of where", self.where, PLACES)
         if self.where == "entities" and "entities" not in self.unprotect:
-            self._settle(unprotect=(*self.unprotect, "entities"))
+            self._set(unprotect=(*self.unprotect, "entities"))
         if self.tagger is not None:
-            self._settle(tagger=Tagger.load(self.tagger))
+            self._set(tagger=Tagger.load(self.tagger))
 
     def eligible(self, tokens: Tokens, tags: Array | None = None) -> Array:
         """A mask of the words that the settings allow to be edited."""
@@ -138,7 +138,7 @@ def _number(tag: str) -> int:
 
 @cache
 def _tag_memo(tagger: Tagger) -> WordMemo:
-    def work(questions: list[Question]) -> Array:
+    def work(questions: list[Query]) -> Array:
         # The comma tells the tagger that a capital is not just the start of a sentence.
         tagged = tagger.tag([[word] if opening else [",", word] for word, _, opening in questions])
         return np.array([_NUMBERS.get(tags[-1], 0) for tags in tagged], np.int64)

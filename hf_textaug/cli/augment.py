@@ -32,10 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..augmenters.base import integer
+    from ..augmenters.base import check_integer
     from ..data.copies import Copier
-    from ..data.files import check_output
     from ..data.streaming import PART_ROWS, Job, Source
+    from ..io import check_output
 
     rank, world = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
     in_parts = world > 1 or args.part_rows is not None
@@ -46,9 +46,9 @@ def run(args: argparse.Namespace) -> None:
     copier = Copier.planned(
         source, augmenter, args.copies, not args.no_original, args.only_label, args.balance
     )
-    job = Job(source, copier, args.drop_duplicates, integer("--num-proc", args.num_proc, 1, 1024))
+    job = Job(source, copier, args.drop_duplicates, check_integer("--num-proc", args.num_proc, 1, 1024))
     if in_parts:
-        part_rows = PART_ROWS if args.part_rows is None else integer("--part-rows", args.part_rows, 1)
+        part_rows = PART_ROWS if args.part_rows is None else check_integer("--part-rows", args.part_rows, 1)
         job.to_parts(args.output, rank, world, part_rows, args.overwrite)
     else:
         job.to_file(args.output, args.overwrite)

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.files import read
+    from ..io import read
     from ..models import Classifier
 
     rows = read(args.test, **{"split": "test", **read_options(args)})

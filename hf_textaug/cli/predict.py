@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.files import check_output, read, write
+    from ..io import check_output, read, write
     from ..models import Classifier
 
     rows = read(args.input, **read_options(args))

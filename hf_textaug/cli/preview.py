@@ -24,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..augmenters.base import integer
+    from ..augmenters.base import check_integer
     from ..data.copies import Copier
     from ..data.streaming import Source
-    from ..layouts.changes import stretches
+    from ..schema.changes import stretches
 
     source = Source(args.input, read_options(args))
     copier = Copier.planned(source, build_augmenter(args, source), args.copies)
-    table, _ = copier(next(iter(source)).slice(0, integer("--rows", args.rows, 1)), 0)
+    table, _ = copier(next(iter(source)).slice(0, check_integer("--rows", args.rows, 1)), 0)
     layout = copier.augmenter.layout(table.drop_columns(["source_index", "copy"]).schema)
     wanted = (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")) and not os.environ.get("NO_COLOR")
     styles = _COLOURED if args.color == "always" or (args.color == "auto" and wanted) else _PLAIN

@@ -48,10 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.files import check_output, read
-    from ..models.training import is_main_process
-    from ..study import study
-    from ..study.results import FILES
+    from ..experiments import study
+    from ..experiments.results import FILES
+    from ..io import check_output, read
+    from ..models.training.run import is_main_process
 
     for name in FILES:
         check_output(

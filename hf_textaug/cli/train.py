@@ -70,7 +70,7 @@ def training_settings(args: argparse.Namespace) -> Any:
 
 def held_out(args: argparse.Namespace) -> tuple[Any, Any]:
     """The rows of --dev and of --test; None for one that is not given."""
-    from ..data.files import read
+    from ..io import read
 
     dev, test = (
         read(source, **{**read_options(args), "split": split}) if source else None
@@ -97,9 +97,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.files import check_output, read
     from ..data.splits import shared_rows
-    from ..models.training import fit, is_main_process
+    from ..io import check_output, read
+    from ..models.training.run import fit, is_main_process
 
     check_output(args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test)))
     dev, test = held_out(args)

@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.files import check_output, read
-    from ..models.training import is_main_process
-    from ..study.tuning import tune
+    from ..experiments.tuning import tune
+    from ..io import check_output, read
+    from ..models.training.run import is_main_process
 
     check_output(args.output, overwrite=True, inputs=[args.train])
     found = tune(

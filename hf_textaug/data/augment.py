@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from ..augmenters import Augmenter
 from ..errors import TextAugError
-from ..layouts.changes import EDITS
-from ..layouts.sources import BATCH_ROWS, training_split
+from ..schema.changes import EDITS
+from ..schema.sources import BATCH_ROWS, training_split
 from .copies import ADDED, FRESH, Copier, Summary
 
 _FATE = "__fate__"  # a column, since a mapped function may run in another process or not at all

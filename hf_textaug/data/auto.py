@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..augmenters import AEDA, Augmenter, Compose, ContextCrop, ContextInsert, ContextSplice, MentionReplace
-from ..layouts import Layout
-from ..layouts.sources import tables
+from ..schema import Layout
+from ..schema.sources import tables
 
 # Rows with these labels have no relation, and with other entities they might.
 NO_RELATION = ("Other", "other", "no_relation", "NA", "none")

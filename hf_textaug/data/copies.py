@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..augmenters import Augmenter
-from ..augmenters.base import MAX_COPIES, integer, several
+from ..augmenters.base import MAX_COPIES, as_tuple, check_integer
 from ..engine import Strings
 from ..engine.compiled import Array, offsets, owners
 from ..engine.hashing import ODD
 from ..errors import TextAugError, rows_from, unknown
-from ..layouts.changes import EDITS
-from ..layouts.layout import Layout, class_names
-from ..layouts.nested import column, is_list
-from ..layouts.sources import tables
+from ..schema.changes import EDITS
+from ..schema.layout import Layout, class_names
+from ..schema.nested import column, is_list
+from ..schema.sources import tables
 from .labels import class_labels, label_strings
 
 ADDED = pa.schema({"source_index": pa.int64(), "copy": pa.int64()})
@@ -93,7 +93,7 @@ class Copier:
         copies = (
             int(not (balance and keep_original))
             if copies is None
-            else integer("copies", copies, high=MAX_COPIES)
+            else check_integer("copies", copies, high=MAX_COPIES)
         )
         if augmenter.needs_fit:
             augmenter = augmenter.fitted(data)
@@ -102,7 +102,7 @@ class Copier:
 
         names = _label_names(augmenter, next(tables(data)))
         wanted = (
-            None if only_labels is None else tuple(_spelled(label, names) for label in several(only_labels))
+            None if only_labels is None else tuple(_spelled(label, names) for label in as_tuple(only_labels))
         )
         if balance or not endless:
             labels, keys = _labels_and_keys(augmenter, tables(data))

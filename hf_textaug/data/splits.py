@@ -11,8 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..errors import TextAugError
-from ..layouts import Layout
-from ..layouts.markers import MARKER
+from ..schema import Layout
+from ..schema.markers import MARKER
 from .unmarked import likely_sources
 
 _MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")

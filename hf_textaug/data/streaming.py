@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
+from .. import io as files
 from ..errors import TextAugError
-from ..layouts.sources import BATCH_ROWS
+from ..schema.sources import BATCH_ROWS
 from ..storage import digest, file_hash
-from . import files
 from .copies import FRESH, Copier, Summary
 
 PART_ROWS = 100_000

@@ -8,7 +8,7 @@ from .compiled import Array, helper, kernel
 from .hashing import below, hash_bytes, mix
 
 # What `pick` may be told about a token. A plain mask holds just the first two.
-INELIGIBLE, ELIGIBLE, DUD, UNKNOWN = range(4)
+INELIGIBLE, ELIGIBLE, UNUSABLE, UNKNOWN = range(4)
 
 
 class Draws(NamedTuple):
@@ -86,7 +86,7 @@ def pick(
     """Choose tokens in each row, `group` at a time. Returns them, their rows, and the UNKNOWN tokens met.
 
     A row's tokens are shuffled, and each copy takes the next stretch, so copies differ while tokens last.
-    A DUD is shuffled with the others and then passed over. So finding out about UNKNOWN tokens and picking
+    A UNUSABLE is shuffled with the others and then passed over. So finding out about UNKNOWN tokens and picking
     again ends in the same choice as knowing everything from the start.
     """
     picks, rows = np.empty(len(state), np.int64), np.empty(len(state), np.int64)
@@ -109,7 +109,7 @@ def pick(
             if state[t] == UNKNOWN:
                 unknown[unknowns] = t
                 unknowns += 1
-            if state[t] != DUD:
+            if state[t] != UNUSABLE:
                 pool[usable] = t
                 usable += 1
                 if usable == (stretch + 1) * count:

@@ -9,12 +9,12 @@ import numpy as np
 
 from . import flags as f
 from .compiled import Array, kernel, offsets
-from .draws import DUD, ELIGIBLE, UNKNOWN, Draws, pick, turn
+from .draws import ELIGIBLE, UNKNOWN, UNUSABLE, Draws, pick, turn
 from .hashing import MISSING, HashTable, find, hash_bytes, mix
 from .strings import Strings
 from .tokens import Tokens
 
-Question = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
+Query = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
 Record = tuple[bytes, ...]
 _COUNT_BITS = 20
 _COUNT = (1 << _COUNT_BITS) - 1
@@ -43,7 +43,7 @@ def _distinct(new: Array, keys: Array) -> Array:
     return new[np.unique(keys[new], return_index=True)[1]]
 
 
-def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Question]:
+def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Query]:
     opening = tokens.flags[new] & f.OPENING == f.OPENING
     return list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
 
@@ -51,7 +51,7 @@ def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Question]:
 class WordMemo(_Memo):
     """Remembers the number that `work` gives for each word."""
 
-    def __init__(self, work: Callable[[list[Question]], Array]) -> None:
+    def __init__(self, work: Callable[[list[Query]], Array]) -> None:
         super().__init__()
         self._work = work
 
@@ -75,7 +75,7 @@ class Candidates(_Memo):
 
     def __init__(
         self,
-        work: Callable[[list[Question]], Sequence[Sequence[str]]],
+        work: Callable[[list[Query]], Sequence[Sequence[str]]],
         journal: Journal,
         vocabulary: Iterable[str] | None = None,
     ) -> None:
@@ -154,7 +154,7 @@ def _draw(
     state = np.empty(len(eligible), np.uint8)
     for t in range(len(state)):
         state[t] = eligible[t] * (
-            UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & _COUNT else DUD
+            UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & _COUNT else UNUSABLE
         )
     picks, rows, unknown = pick(first, state, keys, copy, rate, totals, 1)
     which = np.empty(len(picks), np.int64)

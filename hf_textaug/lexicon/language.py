@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..cache.store import Store
 from ..errors import TextAugError
+from ..resources import Stored
 from . import english, morphology
 from .frequency import WORD, frequencies
-from .resource import Stored
-from .store import Store
 from .tags import universal
 from .word_lists import Opposites, is_vulgar, negations, opposed, stopwords
 

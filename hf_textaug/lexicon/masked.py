@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import TextAugError
-from .checkpoint import Checkpoint
-from .encoder import batches
-from .frequency import frequencies
+from ..inference.checkpoint import Checkpoint
+from ..inference.encoder import batches
+from .frequency import WORD, frequencies
 from .language import Language, folded
 
 WINDOW = 256  # pieces that the model reads at once; half of them are only context
@@ -102,7 +102,7 @@ def vocabulary(checkpoint: Checkpoint, known: Language, raw: bool) -> tuple[list
     frequency = frequencies(known.code)
     words = {
         word: row
-        for word, row in checkpoint.whole_words().items()
+        for word, row in checkpoint.whole_words(WORD).items()
         if not known.is_negation(folded(word))
         and (
             raw

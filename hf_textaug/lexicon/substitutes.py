@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from ..errors import TextAugError
+from ..resources import Resource
 from ..storage import digest
 from .frequency import language_code
 from .language import Language, Word, WordLists, folded, language
-from .resource import Resource
 from .word_lists import lists_digest
 
 BEHAVIOUR = 3  # goes up whenever the same settings and lists would give other candidates

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from ..cache.store import Content, Store
 from ..errors import TextAugError
 from . import english
 from .frequency import frequencies, language_code
 from .language import English, Language, Word, folded, language
-from .store import Content, Store
 from .substitutes import Substitutes
 from .tags import universal
 from .word_lists import usual_synonyms

@@ -12,14 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from ..cache.store import ARRAYS, Content, Store, source_key
 from ..errors import MissingResource, TextAugError
-from ..storage import cache_dir, digest, whole
-from . import english, nltk_data, pipelines
-from .checkpoint import Checkpoint, folder_digest
-from .encoder import batches
+from ..inference.checkpoint import Checkpoint, folder_digest
+from ..inference.encoder import batches
+from ..resources import Resource, Stored
+from ..storage import atomic_write, cache_dir, digest
+from . import english, nltk_data
+from . import spacy_models as pipelines
 from .frequency import language_code
-from .resource import Resource, Stored
-from .store import ARRAYS, Content, Store, source_key
 from .tags import universal
 from .treebank import read_treebank
 
@@ -154,7 +155,7 @@ class SpacyTagger(Tagger):
 
     def _save(self, folder: Path) -> dict[str, str]:
         # A pipeline that is not installed as a package is found again on this machine through the cache.
-        with whole(cache_dir("spacy") / digest(self._name)) as draft:
+        with atomic_write(cache_dir("spacy") / digest(self._name)) as draft:
             draft.write_text(self._folder, encoding="utf-8")
         return {"pipeline": self._name}
 

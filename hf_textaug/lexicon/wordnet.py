@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..cache.store import ARRAYS, Content, Store, source_key
 from ..errors import MissingResource, TextAugError
+from ..resources import Stored
 from . import nltk_data
-from .resource import Stored
-from .store import ARRAYS, Content, Store, source_key
 
 FILES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}

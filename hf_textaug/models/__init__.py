@@ -9,25 +9,25 @@ from ..data.splits import split_dev
 from .card import without_paths
 from .classifier import Classifier
 from .collator import DataCollatorForRelations
-from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
-from .entity_marker import EntityMarkerForSequenceClassification
 from .examples import Examples
-from .modeling import (
+from .networks.configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
+from .networks.entity_marker import EntityMarkerForSequenceClassification
+from .networks.modeling import (
     AttBlstmForSequenceClassification,
     AttBlstmForTokenClassification,
     CnnForSequenceClassification,
     DeepCnnForSequenceClassification,
 )
 from .pipeline import RelationClassificationPipeline
-from .settings import Settings
 from .svm import ClsSvmClassifier
 from .tokenization import embedding_table, word_tokenizer
+from .training.settings import Settings
 
 _ON_FIRST_USE = {
-    "build": "building",
-    "fit": "training",
-    "is_main_process": "training",
-    "load_metric": "metrics",
+    "build": "training.building",
+    "fit": "training.run",
+    "is_main_process": "training.run",
+    "load_metric": "evaluation.metrics",
 }
 
 __all__ = [

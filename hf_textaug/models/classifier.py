@@ -13,17 +13,17 @@ from huggingface_hub import HfApi
 from safetensors import SafetensorError
 
 from ..errors import RowError, TextAugError, unknown
-from ..lexicon.checkpoint import without_progress_bars
-from ..lexicon.device import best_device
-from ..lexicon.encoder import batches
-from ..storage import whole
+from ..inference.checkpoint import without_progress_bars
+from ..inference.device import best_device
+from ..inference.encoder import batches
+from ..schema.targets.scores import METRICS, Scores, choose_metric
+from ..storage import atomic_write
 from . import svm
 from .card import model_card
 from .collator import check_markers, collator_for
-from .configuration import FORMAT_VERSION
 from .examples import Examples
 from .folders import CLASSIFIER_FILE, SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
-from .scores import METRICS, Scores, choose_metric
+from .networks.configuration import FORMAT_VERSION
 
 _SAVED = {"task": str, "labels": list, "metric": str, "roles": dict, "run": dict}
 _COLUMN_ROLES = ("text", "tokens", "tags", "label")
@@ -144,7 +144,7 @@ class Classifier:
     def save(self, folder: str | Path) -> None:
         """Write the model, tokenizer and card. The folder appears whole, in place of an earlier model."""
         check_replaceable(Path(folder))
-        with whole(folder) as draft, without_progress_bars():
+        with atomic_write(folder) as draft, without_progress_bars():
             self.model.save_pretrained(draft)
             if self.tokenizer is not None:
                 self.tokenizer.save_pretrained(draft)

@@ -11,9 +11,9 @@ from tokenizers.models import WordLevel
 
 from ..data.labels import label_strings
 from ..errors import RowError, TextAugError, unknown
-from ..layouts import Layout
-from ..lexicon.checkpoint import MAX_TOKENS
-from .layers import MARKERS
+from ..inference.checkpoint import MAX_TOKENS
+from ..schema import Layout
+from .networks.layers import MARKERS
 
 IGNORED = -100  # the label of padding, and of a token's later pieces
 

@@ -11,7 +11,7 @@ from datasets import ClassLabel, Dataset, Features
 from ..data.labels import class_labels
 from ..data.splits import as_table
 from ..errors import RowError, TextAugError
-from ..layouts import Layout
+from ..schema import Layout
 from .collator import check_markers, label_values
 
 

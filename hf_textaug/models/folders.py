@@ -9,9 +9,9 @@ from typing import Any
 from huggingface_hub import snapshot_download
 
 from ..errors import MissingResource, TextAugError, unknown
-from ..lexicon.checkpoint import MODEL_FILES
+from ..inference.checkpoint import MODEL_FILES
 from ..storage import inside
-from .configuration import FORMAT_VERSION
+from .networks.configuration import FORMAT_VERSION
 
 CLASSIFIER_FILE, SVM_FILE, RUN_FILE = "classifier.json", "svm.json", "run.json"
 DRAFTS = ".partial-checkpoints"

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from transformers import TextClassificationPipeline
 
-from ..layouts import Layout
+from ..schema import Layout
 from .collator import DataCollatorForRelations, collator_for
 
 

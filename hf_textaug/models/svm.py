@@ -16,11 +16,11 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import RowError, TextAugError
-from ..lexicon.checkpoint import Checkpoint
-from ..lexicon.encoder import encode
-from ..storage import cache_dir, digest, transact, whole
-from .configuration import FORMAT_VERSION
+from ..inference.checkpoint import Checkpoint
+from ..inference.encoder import encode
+from ..storage import atomic_write, cache_dir, digest, transact
 from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
+from .networks.configuration import FORMAT_VERSION
 
 DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
 _WEIGHTS_FILE = "svm.safetensors"
@@ -128,7 +128,7 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         """JSON and safetensors. An encoder from the Hub is saved by name, a local one in full."""
         check_is_fitted(self)
         check_replaceable(Path(folder))
-        with whole(folder) as draft:
+        with atomic_write(folder) as draft:
             draft.mkdir()
             weights = {"coef": np.ascontiguousarray(self.coef_), "intercept": self.intercept_}
             save_file(weights, draft / _WEIGHTS_FILE)

@@ -9,7 +9,7 @@ from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_to
 from transformers import PreTrainedTokenizerFast
 
 from ..lexicon import Vectors
-from .layers import MARKERS
+from .networks.layers import MARKERS
 
 _RESERVED = ("[PAD]", "[UNK]", *MARKERS)
 # Vowel signs and joiners belong to their word. Chinese has no spaces, so each character is one.

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors import SafetensorError
 
-from hf_textaug.lexicon import Vectors, neighbours
-from hf_textaug.lexicon.memo import remembered
-from hf_textaug.lexicon.store import Store
+from hf_textaug.cache.key_value import remembered
+from hf_textaug.cache.store import Store
+from hf_textaug.lexicon import Vectors
+from hf_textaug.lexicon.vectors import neighbours
 
 
 @given(st.integers(1, 700), st.integers(1, 12), st.integers(0, 99))

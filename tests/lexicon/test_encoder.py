@@ -5,7 +5,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from hf_textaug import TextAugError
 from hf_textaug.lexicon import Resource, encode
-from hf_textaug.lexicon.neighbours import unit
+from hf_textaug.lexicon.vectors.neighbours import unit
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["A short one.", "", "Rather a longer sentence, with a comma in it.", "word " * 700, "A short one."]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from hf_textaug import TextAugError
 from hf_textaug.lexicon import Resource, Vectors
-from hf_textaug.lexicon.vector_files import read_file
+from hf_textaug.lexicon.vectors.files import read_file
 
 WORDS = ["cat", "dog", "bil", "växjö", "दिल्ली"]
 MATRIX = np.array([[1, 0.1, 0], [0.9, 0.3, 0], [0.2, 1, 0], [0, 0.8, 0.5], [-0.1, 0.2, 1]], np.float32)
@@ -193,7 +193,7 @@ def test_the_default_is_saved_by_name(tmp_path):
 @pytest.mark.parametrize(("lang", "word", "near"), [("sv", "ofta", "vanligtvis"), ("hi", "युद्ध", "जंग")])
 def test_a_multilingual_encoder_gives_vectors(lang, word, near):
     from hf_textaug.lexicon.frequency import common_words
-    from hf_textaug.lexicon.vector_makers import MULTILINGUAL_ENCODER
+    from hf_textaug.lexicon.vectors.makers import MULTILINGUAL_ENCODER
 
     vectors = Vectors.from_encoder(MULTILINGUAL_ENCODER, words=[word, near, *common_words(lang, 150)])
     assert near in vectors.neighbours([word], 3)[0]

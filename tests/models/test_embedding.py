@@ -9,9 +9,9 @@ from torch.nn import functional
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
 
 import hf_textaug as ta
+from hf_textaug.embedding.layer import Consistency
+from hf_textaug.embedding.methods import NAMES
 from hf_textaug.models import CnnConfig, CnnForSequenceClassification, build, word_tokenizer
-from hf_textaug.models.embedding import Consistency
-from hf_textaug.models.perturbations import NAMES
 
 # Padding, a word, its three nearest neighbours with the centroid (4, 1), and a far word.
 TABLE = [[0.0, 0.0], [2.0, 0.0], [3.0, 1.0], [4.0, -1.0], [5.0, 3.0], [-1.0, 0.5]]

@@ -11,7 +11,7 @@ from hf_textaug.models import (
     build,
     word_tokenizer,
 )
-from hf_textaug.models.layers import Convolution, Dropout, max_over_words
+from hf_textaug.models.networks.layers import Convolution, Dropout, max_over_words
 
 ODD = [
     "<e2>jar</e2> holds <e1>the old coin</e1> there",

@@ -2,7 +2,7 @@ import pytest
 
 from hf_textaug import TextAugError
 from hf_textaug.models import load_metric
-from hf_textaug.models.scores import choose_metric, entity_f1, kbp37_f1, macro_f1
+from hf_textaug.schema.targets.scores import choose_metric, entity_f1, kbp37_f1, macro_f1
 
 
 @pytest.mark.parametrize(("example", "official"), [(1, 64.09), (2, 6.35), (3, 11.11), (5, 44.44)])

@@ -16,8 +16,8 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 import hf_textaug as ta
 from hf_textaug.cli import main
 from hf_textaug.models import Classifier, DataCollatorForRelations, Settings, build, fit
-from hf_textaug.models.building import likely_language
-from hf_textaug.models.methods import resolve
+from hf_textaug.models.training.building import likely_language
+from hf_textaug.policy import resolve
 
 HERE = Path(__file__).parent
 RELATIONS = toy_tasks.relations()

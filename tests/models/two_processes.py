@@ -13,7 +13,7 @@ from transformers import Trainer, TrainingArguments
 import hf_textaug as ta
 from hf_textaug.cli import main
 from hf_textaug.models import Settings, build, fit
-from hf_textaug.models.layers import SentenceEmbedding
+from hf_textaug.models.networks.layers import SentenceEmbedding
 
 
 @contextmanager

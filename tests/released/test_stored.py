@@ -7,8 +7,8 @@ import pytest
 from datasets import Dataset
 
 import hf_textaug as ta
+from hf_textaug.experiments import Study
 from hf_textaug.models import Classifier
-from hf_textaug.study import Study
 
 STORED = Path(__file__).parent / "format_1"
 EXPECTED = json.loads((STORED / "expected.json").read_bytes())

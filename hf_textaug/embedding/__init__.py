@@ -1,0 +1,1 @@
+"""Methods that augment word vectors while a model trains."""

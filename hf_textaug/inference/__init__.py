@@ -1,0 +1,1 @@
+"""Running transformers models that others trained: checkpoints, devices, encoders and translators."""

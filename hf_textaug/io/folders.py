@@ -1,0 +1,62 @@
+"""Which files of a folder hold the rows: a saved data set's, one split's, or all of them."""
+
+import json
+import re
+from pathlib import Path
+
+from ..errors import TextAugError, unknown
+from ..storage import inside
+from .source import plain_name
+
+_SPLITS = {"train": "train", "dev": "validation", "valid": "validation", "val": "validation", "test": "test"}
+_SPLIT = re.compile(r"(train(?=ing|\b|_|\d)|(?<![a-z])(?:test|dev|val(?:id)?)(?=ation|ing|\b|_|\d))")
+
+
+def _saved(file: Path, key: str) -> list:
+    try:
+        return list(json.loads(file.read_bytes())[key])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise TextAugError(f"{file} is damaged. Save the data set again.") from None
+
+
+def _split_of(name: str) -> str | None:
+    match = _SPLIT.search(name.lower())
+    return _SPLITS[match[1]] if match else None
+
+
+def files_in(folder: Path, split: str | None) -> list[Path]:
+    wanted = split or "train"
+    if (index := folder / "dataset_dict.json").exists():
+        if wanted not in (splits := _saved(index, "splits")):
+            raise unknown("split", wanted, splits)
+        folder = inside(folder, wanted)
+    if (state := folder / "state.json").exists():
+        return [inside(folder, part["filename"]) for part in _saved(state, "_data_files")]
+
+    def holds_rows(path: Path) -> bool:
+        hidden = any(part.startswith((".", "_", "~")) for part in path.relative_to(folder).parts)
+        about = path.stem.upper() in ("README", "LICENSE") or plain_name(path).suffix == ".md"
+        return path.is_file() and not hidden and not about
+
+    files = sorted(filter(holds_rows, folder.rglob("*")))
+    splits_of = {path: _split_of(str(path.relative_to(folder))) for path in files}
+    if found := sorted({name for name in splits_of.values() if name}):
+        if (wanted := _split_of(wanted) or wanted) not in found:
+            raise unknown("split", wanted, found)
+        chosen = [path for path in files if splits_of[path] == wanted]
+        # Parts differ in their numbers alone. And a lone train.txt beside bus.txt may be a class.
+        stems = {re.sub(r"\d+", "", str(path.parent / plain_name(path).stem)) for path in chosen}
+        alike = [path for path in files if len(found) == 1 and path.suffix == chosen[0].suffix == ".txt"]
+        if len(stems) > 1 or len(alike) > len(chosen):
+            names = ", ".join(path.name for path in max(chosen, alike, key=len)[:5])
+            raise TextAugError(
+                f"Cannot tell which files of {folder} are the split {wanted!r} ({names}). Name one file, or, if "
+                "each is a class, rename the one that is called like a split."
+            )
+        files = chosen
+    if not files:
+        raise TextAugError(f"The folder {folder} holds no files to read.")
+    if len({plain_name(path).suffix.lower() for path in files}) > 1:
+        names = ", ".join(path.name for path in files[:5])
+        raise TextAugError(f"The folder {folder} holds files of several kinds ({names}). Name one of them.")
+    return files

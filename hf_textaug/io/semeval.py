@@ -1,0 +1,72 @@
+"""SemEval-2010 Task 8 and KBP37: a numbered, quoted sentence, then its relation and a comment."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import IO, Any
+
+import pyarrow as pa
+
+from ..errors import RowError, TextAugError
+from . import lineage
+from .source import Source, batches
+
+_SENTENCE = re.compile(r'\s*(\d{1,18})\s+"(.*)"\s*')
+
+
+def recognise(head: list[str]) -> bool:
+    first = next((line for line in head if line.strip()), "")
+    return bool(_SENTENCE.fullmatch(first)) and "<e" in first
+
+
+def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    record: dict[str, Any] = {}
+    start = 0
+    for number, line in source.lines():
+        if match := _SENTENCE.fullmatch(line):
+            if record:
+                yield start, record
+            start, record = number, {"id": int(match[1]), "sentence": match[2]}
+        elif record and "comment" not in record and line.lstrip().startswith("Comment"):
+            record["comment"], columns = lineage.lift(line.partition(":")[2].strip())
+            record |= columns
+        elif len(record) == 2 and line.strip() and "<e" not in line:
+            record["relation"] = line.strip()
+        elif line.strip():
+            raise source.error(f'expected a number, a tab and a "quoted sentence", not {line!r:.80}.', number)
+    if record:
+        yield start, record
+
+
+def read(source: Source) -> Iterator[pa.Table]:
+    fields = {"id": pa.int64(), "sentence": pa.string()}
+    for index, batch in enumerate(batches(_records(source))):
+        if not index:
+            optional = dict.fromkeys(("relation", "comment"), pa.string()) | dict.fromkeys(
+                lineage.COLUMNS, pa.int64()
+            )
+            fields |= {key: kind for key, kind in optional.items() if any(key in r for _, r in batch)}
+        for line, record in batch:
+            if ("relation" in record) != ("relation" in fields):
+                raise source.error("only some sentences have a relation. Put one under each sentence.", line)
+        yield pa.Table.from_pylist([record for _, record in batch], pa.schema(fields))
+
+
+def write(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
+    places = count()
+    for table in tables:
+        text = next((name for name in ("sentence", "text") if name in table.column_names), None)
+        if text is None:
+            raise TextAugError("SemEval's format needs a column `sentence` or `text`. Write .jsonl.")
+        blocks = []
+        for row, place in zip(table.to_pylist(), places, strict=False):
+            # The official scorer wants each id once, so copies make for new ones.
+            own = "copy" not in row and str(row.get("id")).isdigit()
+            lines = [f'{row["id"] if own else place + 1}\t"{row[text] or ""}"']
+            if (relation := row.get("relation", row.get("label"))) is not None:
+                comment = " ".join(filter(None, ["Comment:", row.get("comment"), lineage.note(row)]))
+                lines += [str(relation), comment if {"comment", "copy"} & row.keys() else "", ""]
+            if any("\n" in line or "\r" in line for line in lines):
+                raise RowError(place, "SemEval's format cannot hold a line break. Write .jsonl.")
+            blocks.append("\n".join(lines) + "\n")
+        out.write("".join(blocks).encode())

@@ -1,0 +1,1 @@
+"""Word vectors: reading and making them, their neighbours, and the substitutes drawn from those."""

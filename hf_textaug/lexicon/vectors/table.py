@@ -1,0 +1,244 @@
+"""Word vectors from any source, converted once and then memory-mapped."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...cache.key_value import remembered
+from ...cache.store import ARRAYS, Content, Store, source_key
+from ...errors import MissingResource, TextAugError
+from ...inference.checkpoint import Checkpoint
+from ...resources import Stored
+from ...storage import digest
+from .. import spacy_models as pipelines
+from ..frequency import common_words, language_code
+from . import files as vector_files
+from . import makers as vector_makers
+from .neighbours import nearest
+
+ENCODED_WORDS = 25_000
+OWN_VECTORS = (
+    "Give vectors=: a word2vec, GloVe or fastText file, a spaCy pipeline, Vectors.train(texts) for your own"
+    " corpus, or Vectors.from_encoder(model, words=...) for an encoder that knows the language."
+)
+
+
+class Vectors(Stored):
+    """Word vectors. Get them with `load`, `default`, `from_encoder` or `train`."""
+
+    kind = "vectors"
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        raise TextAugError("Get vectors with Vectors.load, .default, .from_encoder or .train.")
+
+    @classmethod
+    def load(cls, source: Any, lang: str | None = None) -> "Vectors":
+        """From a file, a spaCy pipeline, a gensim object or downloader name, an encoder, or a dict."""
+        lang = lang and language_code(lang)
+        if isinstance(source, Vectors):
+            return source
+        if isinstance(source, str | Path):
+            return cls._named(source, lang)
+        if isinstance(source, Mapping):
+            content = _content(list(source), list(source.values()))
+        elif hasattr(source, "pipe_names"):
+            content = pipelines.from_vocab(source.vocab, source.lang)
+        elif hasattr(getattr(source, "wv", source), "index_to_key"):
+            content = _content(*vector_files.from_gensim(source))
+        else:
+            raise TextAugError(f"A {type(source).__name__} holds no word vectors. {OWN_VECTORS}")
+        return cls._over(Store.of(cls.kind, *content))
+
+    @classmethod
+    def _named(cls, source: str | Path, lang: str | None) -> "Vectors":
+        path, name = Path(source).expanduser(), str(source)
+        if (path / ARRAYS).is_file():
+            return cls._from_files(path)
+        if path.is_file():
+            store = Store.cached(cls.kind, source_key(path), lambda: _content(*vector_files.read_file(path)))
+        elif folder := pipelines.pipeline_folder(path if path.exists() else name):
+            store = Store.cached(
+                cls.kind, source_key(folder / "vocab"), lambda: pipelines.read_vocab(folder, lang)
+            )
+        elif re.fullmatch(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)*-\d+", name):
+            store = Store.cached(cls.kind, ["gensim", name], lambda: _download(name))
+        elif (path / "config.json").is_file() or _is_hub_name(name):
+            return cls.from_encoder(name, lang=None if lang == "en" else lang)
+        elif re.fullmatch(r"[a-z]{2,3}_[a-z]+_[a-z]+_[a-z]+", name):
+            raise MissingResource(f"The spaCy pipeline is not installed: python -m spacy download {name}")
+        else:
+            raise MissingResource(f"There are no vectors at {name!r}. {OWN_VECTORS}")
+        return cls._over(store, f"Vectors.load({name!r})")
+
+    @classmethod
+    def default(cls, lang: str) -> "Vectors":
+        """Vectors that need no set-up. They are made from a Hub encoder on first use."""
+        code = language_code(lang)
+        if code == "en":
+            made = cls.from_encoder(vector_makers.ENGLISH_ENCODER)
+        elif code in vector_makers.MULTILINGUAL.split():
+            made = cls.from_encoder(vector_makers.MULTILINGUAL_ENCODER, lang=code)
+        else:
+            raise MissingResource(f"There are no default vectors for lang={lang!r}. {OWN_VECTORS}")
+        return cls._over(made._store, f"Vectors.default({code!r})", default=code)
+
+    @classmethod
+    def from_encoder(
+        cls,
+        model: str | Path,
+        *,
+        lang: str | None = None,
+        words: Iterable[str] | None = None,
+        size: int = ENCODED_WORDS,
+    ) -> "Vectors":
+        """Encode `words`, or the `size` commonest words of `lang`. With neither, take the input table."""
+        checkpoint, code = Checkpoint.load(model), lang and language_code(lang)
+        given = None if words is None else list(dict.fromkeys(words))
+
+        def build() -> Content:
+            if given is None and code is None:
+                return _content(*vector_makers.input_table(checkpoint))
+            if not (listed := common_words(code, size) if given is None else given):
+                raise MissingResource(f"There is no word list for lang={lang!r}. Give words=[...].")
+            return _content(*vector_makers.encoded_words(checkpoint, listed), lang=code)
+
+        settings = f", lang={code!r}" * bool(code) + f", size={size}" * (size != ENCODED_WORDS)
+        call = f"Vectors.from_encoder({checkpoint}{settings})" if given is None else None
+        return cls._over(Store.cached(cls.kind, [checkpoint.digest, code, given, size], build), call)
+
+    @classmethod
+    def train(
+        cls,
+        corpus: Any,
+        *,
+        text: str | None = None,
+        dim: int = 100,
+        window: int = 5,
+        min_count: int = 2,
+        epochs: int = 20,
+        seed: int = 0,
+    ) -> "Vectors":
+        """Skip-gram word2vec on a Dataset (its `text` column), texts, token lists or a file of lines."""
+        settings = {
+            "vector_size": dim,
+            "window": window,
+            "min_count": min_count,
+            "epochs": epochs,
+            "seed": seed,
+        }
+        if min(dim, window, min_count, epochs) < 1:
+            raise TextAugError("dim, window, min_count and epochs must each be at least 1.")
+        sentences = vector_makers.sentences_of(corpus, text)
+        key = [sentences, settings]
+        return cls._over(
+            Store.cached(cls.kind, key, lambda: _content(*vector_makers.word2vec(sentences, **settings)))
+        )
+
+    @property
+    def words(self) -> list[str]:
+        """The word of each row, frequent words first."""
+        return self._store.data["words"]
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return self._store.arrays["matrix"]
+
+    @property
+    def dim(self) -> int:
+        return self.matrix.shape[1]
+
+    @property
+    def lang(self) -> str | None:
+        """The language, where the source states it."""
+        return self._store.data.get("lang")
+
+    def lookup(self, words: Iterable[str]) -> np.ndarray:
+        """The row of each word as it is written, else in another casing, else -1."""
+        rows = _rows(self._store)
+
+        def find(word: str) -> int:
+            word = unicodedata.normalize("NFC", word)
+            return next((rows[w] for w in (word, word.lower(), word.title(), word.upper()) if w in rows), -1)
+
+        return np.array([rows[word] if word in rows else find(word) for word in words], np.int64)
+
+    def embed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The vector of each word, zero where it has none, and whether it has one."""
+        if floret := self._store.data.get("floret"):
+            composed = [unicodedata.normalize("NFC", word) for word in words]
+            vectors = pipelines.floret_vectors(composed, self._store.arrays["buckets"], **floret)
+            return vectors, np.count_nonzero(vectors, axis=1) > 0
+        rows = self.lookup(words)
+        return np.asarray(self.matrix)[rows] * (rows >= 0)[:, None], rows >= 0
+
+    def neighbours(self, words: Sequence[str], k: int = 10) -> list[list[str]]:
+        """The `k` nearest other words of each word, unfiltered and best first; none for an unknown word."""
+        if isinstance(words, str) or k < 1:
+            raise TextAugError("neighbours takes a list of words and a k of at least 1.")
+
+        def search(missing: list[str]) -> list[list[str]]:
+            found = nearest(self.embed(missing)[0], self.matrix, k + 1)
+            return [
+                [self.words[row] for row, _ in rows if row != own][:k]
+                for own, rows in zip(self.lookup(missing), found, strict=True)
+            ]
+
+        return remembered(digest(self.digest, k), words, search)
+
+    @staticmethod
+    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+        words, matrix = data["words"], arrays["matrix"]
+        if floret := data.get("floret"):
+            pipelines.floret_vectors(["a"], arrays["buckets"], **floret)
+        return (
+            data.keys() <= {"words", "lang", "aliases", "floret"}
+            and matrix.ndim == 2
+            and 0 < len(matrix) == len(words)
+            and all(isinstance(word, str) for word in words)
+            and all(0 <= row < len(words) for row in data.get("aliases", {}).values())
+            and bool(np.isfinite(matrix).all())
+        )
+
+
+def _content(words: list[str], rows: Any, lang: str | None = None) -> Content:
+    try:
+        matrix = np.asarray(rows, np.float32)
+    except (ValueError, TypeError):
+        matrix = np.zeros(0, np.float32)
+    if matrix.ndim != 2 or not matrix.size:
+        raise TextAugError(
+            "Vectors need at least one word, and as many numbers for each word as for the next."
+        )
+    if len(broken := np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))):
+        raise TextAugError(f"The vector of {words[broken[0]]!r} is not finite. Mend or remove it.")
+    return {"words": [unicodedata.normalize("NFC", word) for word in words], "lang": lang}, {"matrix": matrix}
+
+
+def _is_hub_name(name: str) -> bool:
+    """`owner/model`, unless it looks like a mistyped path to a file."""
+    is_file = re.search(r"\.(txt|vec|bin|gz|bz2|zip|xz|kv|model|w2v)$", name) or Path(name).parent.is_dir()
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not is_file
+
+
+def _download(name: str) -> Content:
+    from gensim import downloader
+
+    try:
+        path = downloader.load(name, return_path=True)
+    except (OSError, ValueError) as error:
+        raise MissingResource(f"gensim cannot download {name!r} ({error}). {OWN_VECTORS}") from error
+    return _content(*vector_files.read_file(Path(path)))
+
+
+@lru_cache(maxsize=8)
+def _rows(store: Store) -> dict[str, int]:
+    words = store.data["words"]
+    # Backwards, so that the first of two equal words wins.
+    rows = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
+    rows.update(store.data.get("aliases", {}))
+    return rows
