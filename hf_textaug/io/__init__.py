@@ -1,6 +1,6 @@
 """Reading and writing the files that labelled text comes in.
 
-`source` opens a file and `formats` says what it is. One module for each family of formats turns it into Arrow
+`input_file` opens a file and `formats` says what it is. One module for each family of formats turns it into Arrow
 tables and back; `reading` and `writing` are the doors.
 """
 

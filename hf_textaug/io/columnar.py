@@ -7,21 +7,21 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .source import ROWS, Source
+from .input_file import ROWS, InputFile
 
 
-def read_parquet(source: Source) -> Iterator[pa.Table]:
-    with source.seekable() as stream:
-        file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
-        if not file.metadata.num_rows:
-            yield file.schema_arrow.empty_table()
-        for batch in file.iter_batches(ROWS, use_threads=False):
-            yield pa.Table.from_batches([batch], file.schema_arrow)
+def read_parquet(file: InputFile) -> Iterator[pa.Table]:
+    with file.seekable() as stream:
+        parquet = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
+        if not parquet.metadata.num_rows:
+            yield parquet.schema_arrow.empty_table()
+        for batch in parquet.iter_batches(ROWS, use_threads=False):
+            yield pa.Table.from_batches([batch], parquet.schema_arrow)
 
 
-def read_arrow(source: Source) -> Iterator[pa.Table]:
+def read_arrow(file: InputFile) -> Iterator[pa.Table]:
     """The stream format, in which `datasets` saves."""
-    with source.bytes() as stream:
+    with file.bytes() as stream:
         for batch in pa.ipc.open_stream(stream):
             yield pa.Table.from_batches([batch])
 

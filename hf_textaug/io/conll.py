@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..errors import RowError, TextAugError
 from . import lineage
-from .source import Source, batches
+from .input_file import InputFile, batches
 
 CONLLU = ["tokens", "lemmas", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _TAG = re.compile(r"O|[BIESLU]-\S+")
@@ -81,20 +81,20 @@ def _names(columns: list[tuple[str, ...]], numbered: bool) -> list[str]:
     return names
 
 
-def read(source: Source) -> Iterator[pa.Table]:
-    tabs, sample = _sample(source.head)
+def read(file: InputFile) -> Iterator[pa.Table]:
+    tabs, sample = _sample(file.head)
     columns = _columns(sample)
     numbered = len(columns) > 2 and _is_numbered(sample)
     names = _names(columns[numbered:], numbered)
     commented = any(comments for comments, _ in sample)
     traced = commented and all(lineage.lift("\n".join(comments))[1] for comments, _ in sample[:-1] or sample)
-    for batch in batches(_sentences(source.lines(), tabs)):
+    for batch in batches(_sentences(file.lines(), tabs)):
         sentences = []
         for _, rows in batch:
             for line, fields in rows:
                 if len(fields) != len(columns):
                     problem = f"the line has {len(fields)} field(s) where the others have {len(columns)}."
-                    raise source.error(f"{problem} Each token needs a line with all its tags.", line)
+                    raise file.error(f"{problem} Each token needs a line with all its tags.", line)
             sentences.append(list(zip(*(fields for _, fields in rows), strict=True))[numbered:])
         table: dict[str, Any] = dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True))
         if commented:

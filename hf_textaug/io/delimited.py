@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from . import values
 from .grid import SAMPLE, TEXTS, Header, Row, column_name, filled, names_columns
-from .source import BLOCK, MAX_LINE, Source
+from .input_file import BLOCK, MAX_LINE, InputFile
 
 _ONE_COLUMN = "\x1f"  # a delimiter that no text holds
 
@@ -75,18 +75,18 @@ def _regular(block: str, width: int, delimiter: str, quoting: bool) -> bool:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.delimiter = source.delimiter or find_delimiter(source.head) or _ONE_COLUMN
-        first = next((line for line in source.head if self.delimiter in line), "")
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.delimiter = file.delimiter or find_delimiter(file.head) or _ONE_COLUMN
+        first = next((line for line in file.head if self.delimiter in line), "")
         if self.delimiter in ",;|" and 0 < first.count(self.delimiter) == first.count(f"{self.delimiter} "):
             self.delimiter += " "  # typed by hand: `text, label`
-        self.quoting = _uses_quotes(source.head, self.delimiter) if source.quoting is None else source.quoting
-        with source.text(newline="") as stream:
+        self.quoting = _uses_quotes(file.head, self.delimiter) if file.quoting is None else file.quoting
+        with file.text(newline="") as stream:
             # Where rows end as on Windows, so may the lines within a cell. Elsewhere a return is text.
             self.newline = None if "\r" in stream.readline(MAX_LINE) else ""
-        with source.text(self.newline) as stream:
-            self.header = Header.of(source, (row for _, row in self._rows(stream, 0, SAMPLE)))
+        with file.text(self.newline) as stream:
+            self.header = Header.of(file, (row for _, row in self._rows(stream, 0, SAMPLE)))
 
     def _rows(self, lines: Iterable[str], before: int, enough: int) -> Iterator[tuple[int, Row]]:
         """Rows with their line numbers, until `enough` lines are used. `self.line` keeps count."""
@@ -97,7 +97,7 @@ class _Reader:
                 start, self.line = self.line + 1, before + parser.line_num
                 yield start, row
         except csv.Error as error:
-            raise self.source.error(
+            raise self.file.error(
                 f"a cell opens with a quote that does not close it ({error}). Mend the row, or pass "
                 "--no-quoting (quoting=False) if quotes are part of the text.",
                 self.line + 1,
@@ -123,7 +123,7 @@ class _Reader:
         return None if any(row == self.header.cells or not filled(row) for row in rows) else table
 
     def texts(self) -> Iterator[pa.Table]:
-        with self.source.text(self.newline) as stream:
+        with self.file.text(self.newline) as stream:
             self.line = 0
             for _ in range(self.header.skip):
                 next(self._rows(stream, self.line, 1))
@@ -131,21 +131,19 @@ class _Reader:
 
     def _body(self, stream: TextIO) -> Iterator[pa.Table]:
         while True:
-            block = self.source.block(stream)
+            block = self.file.block(stream)
             if (table := self._fast(block)) is not None:
                 self.line += block.count("\n")
             else:  # a quoted cell may run on past the end of the block
                 lines = io.StringIO(block, newline="").readlines()
-                table = self.header.table(
-                    self.source, self._rows(chain(lines, stream), self.line, len(lines))
-                )
+                table = self.header.table(self.file, self._rows(chain(lines, stream), self.line, len(lines)))
             yield table
             if len(block) < BLOCK:
                 return
 
 
-def read(source: Source) -> Iterator[pa.Table]:
-    reader = _Reader(source)
+def read(file: InputFile) -> Iterator[pa.Table]:
+    reader = _Reader(file)
     return reader.header.typed(reader.texts)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import TextAugError, unknown
 from ..storage import inside
-from .source import plain_name
+from .input_file import plain_name
 
 _SPLITS = {"train": "train", "dev": "validation", "valid": "validation", "val": "validation", "test": "test"}
 _SPLIT = re.compile(r"(train(?=ing|\b|_|\d)|(?<![a-z])(?:test|dev|val(?:id)?)(?=ation|ing|\b|_|\d))")

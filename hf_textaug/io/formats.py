@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from . import columnar, conll, delimited, lines, records, semeval, spreadsheet
 from .grid import TEXTS, column_name, names_columns
-from .source import Source
+from .input_file import InputFile
 
 
-def _read_tsv(source: Source) -> Iterator[pa.Table]:
-    tabs = any("\t" in line for line in source.head[:20])
-    return delimited.read(replace(source, delimiter="\t") if tabs and not source.delimiter else source)
+def _read_tsv(file: InputFile) -> Iterator[pa.Table]:
+    tabs = any("\t" in line for line in file.head[:20])
+    return delimited.read(replace(file, delimiter="\t") if tabs and not file.delimiter else file)
 
 
-READERS: dict[str, Callable[[Source], Iterator[pa.Table]]] = {
+READERS: dict[str, Callable[[InputFile], Iterator[pa.Table]]] = {
     "csv": delimited.read,
     "tsv": _read_tsv,
     "xlsx": spreadsheet.read,
@@ -60,18 +60,18 @@ def _is_json(line: str) -> bool:
         return line.strip() in ("[", "{") or line.startswith(('{"', '[{"'))
 
 
-def detect(source: Source) -> str:
-    suffix = source.name.suffix.lower()
+def detect(file: InputFile) -> str:
+    suffix = file.name.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".pkl", ".pickle", ".docx", ".pdf"):
-        raise source.error(f"{suffix} files are not read. Save it as .xlsx, .csv or .jsonl.")
+        raise file.error(f"{suffix} files are not read. Save it as .xlsx, .csv or .jsonl.")
     if (named := by_suffix(suffix)) not in (None, "tsv"):
         return named
-    if source.delimiter:
+    if file.delimiter:
         return "csv"
-    head = source.head
+    head = file.head
     filled = [line for line in head[:1000] if line.strip()]
     if not filled:
-        raise source.error("the file holds no rows.")
+        raise file.error("the file holds no rows.")
     if _is_json(filled[0]):
         return "json"
     if semeval.recognise(head):
@@ -81,10 +81,10 @@ def detect(source: Source) -> str:
     delimiter = delimited.find_delimiter(head)
     if delimiter and any(names_columns(line.split(delimiter)) for line in filled[:5] if delimiter in line):
         return named or "csv"
-    if source.header is None and conll.recognise(head):
+    if file.header is None and conll.recognise(head):
         return "conll"
     if lines.recognise_labelled(head) and not named:
         return "labelled-lines"
     if named or delimiter == "\t":
         return "tsv"
-    return "csv" if source.header or column_name(filled[0]) in TEXTS else "lines"
+    return "csv" if file.header or column_name(filled[0]) in TEXTS else "lines"

@@ -9,7 +9,7 @@ from itertools import islice
 import pyarrow as pa
 
 from . import values
-from .source import Source
+from .input_file import InputFile
 
 TEXTS = ("text", "sentence", "context", "question")
 KNOWN = (*TEXTS, "label", "labels", "relation", "category", "tokens", "ner_tags", "entities", "answers", "id")
@@ -87,16 +87,16 @@ class Header:
     skip: int  # rows before the data
 
     @classmethod
-    def of(cls, source: Source, rows: Iterable[Row]) -> "Header":
+    def of(cls, file: InputFile, rows: Iterable[Row]) -> "Header":
         numbered = [(n, row) for n, row in enumerate(islice(rows, SAMPLE)) if filled(row)]
         if not numbered:
-            raise source.error("the file holds no rows.")
+            raise file.error("the file holds no rows.")
         sample = [row for _, row in numbered]
-        top = _first_after_titles(source, numbered)
+        top = _first_after_titles(file, numbered)
         first, rest = sample[top], [row for row in sample[top + 1 :] if row != sample[top]]
-        found = _is_header(first, rest) if source.header is None else source.header
+        found = _is_header(first, rest) if file.header is None else file.header
         if found is None:
-            raise source.error(
+            raise file.error(
                 f"cannot tell whether the row {first!r:.200} names the columns. Pass --header or --no-header "
                 "(header=True or False)."
             )
@@ -105,10 +105,10 @@ class Header:
             return cls(_invent_names(sample, width), None, 0)
         names = [column_name(cell) or f"column_{i + 1}" for i, cell in enumerate(first)]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise source.error(f"two columns are called {twice[0]!r}. Rename one of them.")
+            raise file.error(f"two columns are called {twice[0]!r}. Rename one of them.")
         return cls(names, first, numbered[top][0] + 1)
 
-    def table(self, source: Source, rows: Iterable[tuple[int, Row]]) -> pa.Table:
+    def table(self, file: InputFile, rows: Iterable[tuple[int, Row]]) -> pa.Table:
         """Numbered rows as a table of text, without the empty ones and repeats of the header."""
         width = len(self.names)
         kept = []
@@ -116,7 +116,7 @@ class Header:
             if row == self.cells or not filled(row):
                 continue
             if filled(row[width:]) or len(row) == 1 < width:
-                raise source.error(
+                raise file.error(
                     f"the row has {len(row)} cell(s) and the table {width} column(s). Put quotes round "
                     "a cell that holds the delimiter or a line break, or name the delimiter (--delimiter).",
                     line,
@@ -146,7 +146,7 @@ class Header:
             yield pa.table({name: values.from_cells(table[name], kind) for name, kind in types.items()})
 
 
-def _first_after_titles(source: Source, numbered: list[tuple[int, Row]]) -> int:
+def _first_after_titles(file: InputFile, numbered: list[tuple[int, Row]]) -> int:
     """Titles fill one cell, or an empty row parts them from a header. A row that could be data is never one."""
     rows = [row for _, row in numbered[:_MAX_TITLES]]
     first_wide = next((i for i, row in enumerate(rows) if filled(row) > 1), None)
@@ -158,8 +158,8 @@ def _first_after_titles(source: Source, numbered: list[tuple[int, Row]]) -> int:
         if len(names & set(KNOWN)) > 1 and names & set(TEXTS):
             if apart or all(filled(above) < filled(row) for above in rows[:i]):
                 return i
-            if source.header is None:
-                raise source.error(
+            if file.header is None:
+                raise file.error(
                     f"{row!r:.200} looks like a header, and the rows above it like data. Move it to the top, or "
                     "leave an empty row above it; if it is data, pass --header or --no-header."
                 )

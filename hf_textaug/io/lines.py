@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..errors import TextAugError
 from . import values
-from .source import Source, batches
+from .input_file import InputFile, batches
 
 _CODE = re.compile(r"(__label__\S+|[A-Z]+:[a-z]+)\s+\S|([-+]?\d{1,3})([^\S\t]+\S|\s*$)")
 
@@ -27,37 +27,37 @@ def recognise_labelled(head: list[str]) -> bool:
     return worded and all(matches) and (len(set(numbers)) < len(numbers) or set(numbers) <= {"0", "1"})
 
 
-def read_plain(source: Source, skip: str | None = None) -> Iterator[pa.Table]:
-    texts = (line for _, line in source.lines() if _is_text(line) and line.strip() != skip)
+def read_plain(file: InputFile, skip: str | None = None) -> Iterator[pa.Table]:
+    texts = (line for _, line in file.lines() if _is_text(line) and line.strip() != skip)
     return (pa.table({"text": pa.array(batch, pa.string())}) for batch in batches(texts))
 
 
-def _labelled(source: Source) -> Iterator[pa.Table]:
-    for batch in batches((number, line) for number, line in source.lines() if _is_text(line)):
+def _labelled(file: InputFile) -> Iterator[pa.Table]:
+    for batch in batches((number, line) for number, line in file.lines() if _is_text(line)):
         pairs = [[*line.split(None, 1), ""][:2] for _, line in batch]
         for (number, _), (_, text) in zip(batch, pairs, strict=True):
             if text.startswith("__label__"):
-                raise source.error("the row has several labels. Keep one, or use JSON Lines.", number)
+                raise file.error("the row has several labels. Keep one, or use JSON Lines.", number)
         labels = [label.removeprefix("__label__") for label, _ in pairs]
         yield pa.table({"text": [text for _, text in pairs], "label": labels})
 
 
-def read_labelled(source: Source) -> Iterator[pa.Table]:
-    numbers = all(values.cell_type(table["label"]) == pa.int64() for table in _labelled(source))
-    for table in _labelled(source):
+def read_labelled(file: InputFile) -> Iterator[pa.Table]:
+    numbers = all(values.cell_type(table["label"]) == pa.int64() for table in _labelled(file))
+    for table in _labelled(file):
         yield table.set_column(1, "label", table["label"].cast(pa.int64())) if numbers else table
 
 
-def read_iecsil(source: Source) -> Iterator[pa.Table]:
-    if not any("\t" in line.strip() for line in source.head):  # a test file has no labels
-        yield from read_plain(source, skip="newline")
+def read_iecsil(file: InputFile) -> Iterator[pa.Table]:
+    if not any("\t" in line.strip() for line in file.head):  # a test file has no labels
+        yield from read_plain(file, skip="newline")
         return
     for batch in batches(
-        (n, line.rstrip()) for n, line in source.lines() if line.strip() not in ("", "newline")
+        (n, line.rstrip()) for n, line in file.lines() if line.strip() not in ("", "newline")
     ):
         for number, line in batch:
             if "\t" not in line:
-                raise source.error("expected a sentence, a tab and a label.", number)
+                raise file.error("expected a sentence, a tab and a label.", number)
         texts, labels = zip(*(line.rsplit("\t", 1) for _, line in batch), strict=True)
         yield pa.table({"text": list(texts), "label": list(labels)})
 

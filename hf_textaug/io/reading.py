@@ -16,12 +16,12 @@ import pyarrow as pa
 from ..errors import TextAugError, unknown
 from . import formats
 from .folders import files_in
-from .source import ROWS, Source, plain_name
+from .input_file import ROWS, InputFile, plain_name
 
 if TYPE_CHECKING:
     from datasets import Dataset, IterableDataset
 
-_OPTIONS = ["format", "config", *(field.name for field in fields(Source)[1:])]
+_OPTIONS = ["format", "config", *(field.name for field in fields(InputFile)[1:])]
 _DAMAGED = (pa.ArrowException, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, ParseError, KeyError)
 
 
@@ -67,7 +67,7 @@ def _from_hub(name: str, options: dict[str, Any], streaming: bool) -> Any:
         ) from error
 
 
-def _file_tables(source: Source, format: str | None, label: str | None) -> Iterator[pa.Table]:
+def _file_tables(source: InputFile, format: str | None, label: str | None) -> Iterator[pa.Table]:
     """One file's tables. Plain lines take `label`: in a folder, each such file is a class."""
     try:
         format = format or formats.detect(source)
@@ -112,7 +112,7 @@ def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
     schema = None
     for file in files:
         label = plain_name(file).stem if len(files) > 1 and file.parent == path else None
-        for table in _file_tables(Source(file, **options), format, label):
+        for table in _file_tables(InputFile(file, **options), format, label):
             schema = table.schema if schema is None else schema
             if table.schema != schema:
                 raise TextAugError(f"{file} has other columns or types than {files[0]}. Name one of them.")

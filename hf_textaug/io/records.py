@@ -13,7 +13,7 @@ import pyarrow.json
 from ..errors import TextAugError, unknown
 from . import values
 from .grid import column_name
-from .source import Source, batches
+from .input_file import InputFile, batches
 
 _SPLITS = {"train", "validation", "dev", "test"}
 
@@ -30,7 +30,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
 _GAP = re.compile(r"\s*")
 
 
-def _documents(source: Source, text: str, line: int = 1) -> list[Any]:
+def _documents(file: InputFile, text: str, line: int = 1) -> list[Any]:
     """The JSON values that follow one another in `text`, which begins at `line`."""
     found, at = [], 0
     try:
@@ -38,29 +38,27 @@ def _documents(source: Source, text: str, line: int = 1) -> list[Any]:
             value, at = _DECODER.raw_decode(text, at)
             found.append(value)
     except RecursionError:
-        raise source.error(values.TOO_DEEP, line + text.count("\n", 0, at)) from None
+        raise file.error(values.TOO_DEEP, line + text.count("\n", 0, at)) from None
     except ValueError as error:
         line += text.count("\n", 0, getattr(error, "pos", at))
-        raise source.error(f"this is not valid JSON: {getattr(error, 'msg', error)}.", line) from None
+        raise file.error(f"this is not valid JSON: {getattr(error, 'msg', error)}.", line) from None
     return found
 
 
-def _records(source: Source, rows: list[Any]) -> list[dict[str, Any]]:
+def _records(file: InputFile, rows: list[Any]) -> list[dict[str, Any]]:
     for row in rows:
         if not isinstance(row, dict | str):
-            raise source.error(
-                f'a row must be an object such as {{"text": "..."}}, not {type(row).__name__}.'
-            )
+            raise file.error(f'a row must be an object such as {{"text": "..."}}, not {type(row).__name__}.')
     return [{"text": row} if isinstance(row, str) else row for row in rows]
 
 
-def _row_type(source: Source, records: list[dict[str, Any]]) -> pa.DataType:
+def _row_type(file: InputFile, records: list[dict[str, Any]]) -> pa.DataType:
     try:
         kind = values.type_of(records)
     except TextAugError as error:
-        raise source.error(str(error)) from None
+        raise file.error(str(error)) from None
     if kind == values.MIXED:
-        raise source.error(f"the rows must have between 1 and {values.MAX_KEYS:,} different keys.")
+        raise file.error(f"the rows must have between 1 and {values.MAX_KEYS:,} different keys.")
     return kind
 
 
@@ -68,10 +66,10 @@ def _table(records: list[dict[str, Any]], kind: pa.DataType) -> pa.Table:
     return pa.Table.from_struct_array(values.array(records, kind))
 
 
-def _renamed(source: Source, table: pa.Table) -> pa.Table:
+def _renamed(file: InputFile, table: pa.Table) -> pa.Table:
     names = [column_name(name) for name in table.column_names]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise source.error(f"the key {twice[0]!r} is spelt in two ways. Spell it one way in all rows.")
+        raise file.error(f"the key {twice[0]!r} is spelt in two ways. Spell it one way in all rows.")
     return table.rename_columns(names)
 
 
@@ -91,31 +89,31 @@ def _fast(block: str, kind: pa.DataType) -> pa.Table | None:
     return None
 
 
-def _read_lines(source: Source) -> Iterator[pa.Table]:
+def _read_lines(file: InputFile) -> Iterator[pa.Table]:
     """The last row has a say in the types, so a file of several blocks is read twice."""
     kind, only = pa.null(), None
-    for line, block in source.blocks():
+    for line, block in file.blocks():
         records = None
         if _fast(block, kind) is None:
-            records = _records(source, _documents(source, block, line))
-            kind = values.widen(kind, _row_type(source, records))
+            records = _records(file, _documents(file, block, line))
+            kind = values.widen(kind, _row_type(file, records))
         only = records if line == 1 else None
     if only:
         yield _table(only, kind)
         return
-    for line, block in source.blocks():
+    for line, block in file.blocks():
         table = _fast(block, kind)
-        yield _table(_records(source, _documents(source, block, line)), kind) if table is None else table
+        yield _table(_records(file, _documents(file, block, line)), kind) if table is None else table
 
 
-def _unwrap(source: Source, document: Any) -> list[Any]:
+def _unwrap(file: InputFile, document: Any) -> list[Any]:
     """The rows of one JSON document: a list, a list under a key, a list for each split, or columns."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     if document and set(document) <= _SPLITS:
-        if (split := source.split or "train") not in document:
+        if (split := file.split or "train") not in document:
             raise unknown("split", split, document)
-        return _unwrap(source, document[split])
+        return _unwrap(file, document[split])
     if any(isinstance(document.get(key), str) for key in ("text", "sentence", "context")):
         return [document]
     if isinstance(document.get("data"), list) and isinstance(names := document.get("columns"), list):
@@ -138,16 +136,16 @@ def _one_per_line(head: list[str]) -> bool:
     return len(lines) > 1 and lines[0][0] + lines[0][-1] in ("{}", '""')
 
 
-def read(source: Source) -> Iterator[pa.Table]:
-    if _one_per_line(source.head):
-        found = _read_lines(source)
+def read(file: InputFile) -> Iterator[pa.Table]:
+    if _one_per_line(file.head):
+        found = _read_lines(file)
     else:
-        with source.text() as stream:
-            documents = _documents(source, stream.read())
-        records = _records(source, _unwrap(source, documents[0]) if len(documents) == 1 else documents)
-        kind = _row_type(source, records)
+        with file.text() as stream:
+            documents = _documents(file, stream.read())
+        records = _records(file, _unwrap(file, documents[0]) if len(documents) == 1 else documents)
+        kind = _row_type(file, records)
         found = (_table(batch, kind) for batch in batches(records))
-    return (_renamed(source, table) for table in found)
+    return (_renamed(file, table) for table in found)
 
 
 def _objects(table: pa.Table, before: str, after: str) -> bytes:

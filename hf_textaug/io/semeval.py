@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..errors import RowError, TextAugError
 from . import lineage
-from .source import Source, batches
+from .input_file import InputFile, batches
 
 _SENTENCE = re.compile(r'\s*(\d{1,18})\s+"(.*)"\s*')
 
@@ -19,10 +19,10 @@ def recognise(head: list[str]) -> bool:
     return bool(_SENTENCE.fullmatch(first)) and "<e" in first
 
 
-def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     record: dict[str, Any] = {}
     start = 0
-    for number, line in source.lines():
+    for number, line in file.lines():
         if match := _SENTENCE.fullmatch(line):
             if record:
                 yield start, record
@@ -33,14 +33,14 @@ def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
         elif len(record) == 2 and line.strip() and "<e" not in line:
             record["relation"] = line.strip()
         elif line.strip():
-            raise source.error(f'expected a number, a tab and a "quoted sentence", not {line!r:.80}.', number)
+            raise file.error(f'expected a number, a tab and a "quoted sentence", not {line!r:.80}.', number)
     if record:
         yield start, record
 
 
-def read(source: Source) -> Iterator[pa.Table]:
+def read(file: InputFile) -> Iterator[pa.Table]:
     fields = {"id": pa.int64(), "sentence": pa.string()}
-    for index, batch in enumerate(batches(_records(source))):
+    for index, batch in enumerate(batches(_records(file))):
         if not index:
             optional = dict.fromkeys(("relation", "comment"), pa.string()) | dict.fromkeys(
                 lineage.COLUMNS, pa.int64()
@@ -48,7 +48,7 @@ def read(source: Source) -> Iterator[pa.Table]:
             fields |= {key: kind for key, kind in optional.items() if any(key in r for _, r in batch)}
         for line, record in batch:
             if ("relation" in record) != ("relation" in fields):
-                raise source.error("only some sentences have a relation. Put one under each sentence.", line)
+                raise file.error("only some sentences have a relation. Put one under each sentence.", line)
         yield pa.Table.from_pylist([record for _, record in batch], pa.schema(fields))
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..errors import TextAugError, unknown
 from . import values
 from .grid import Header, Row, filled, names_columns
-from .source import Source, batches
+from .input_file import InputFile, batches
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own limits
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")  # XML cannot hold these, so Excel writes _x001B_
@@ -53,34 +53,34 @@ def _with_floats(rows: list[list[Any]]) -> list[list[Any]]:
     ]
 
 
-def _sheet_name(source: Source, book: Any) -> str:
-    if source.sheet is not None:
-        if source.sheet not in book.sheetnames:
-            raise unknown("sheet", source.sheet, book.sheetnames)
-        return source.sheet
+def _sheet_name(file: InputFile, book: Any) -> str:
+    if file.sheet is not None:
+        if file.sheet not in book.sheetnames:
+            raise unknown("sheet", file.sheet, book.sheetnames)
+        return file.sheet
     tops = {sheet.title: list(islice(_texts(_values(sheet, sheet)), 20)) for sheet in book.worksheets}
     used = [name for name, rows in tops.items() if any(map(filled, rows))] or list(tops)[:1]
     for names in (
-        [name for name in used if name.lower() == (source.split or "train")],
+        [name for name in used if name.lower() == (file.split or "train")],
         [name for name in used if any(map(names_columns, tops[name]))],
         used,
     ):
         if len(names) == 1:
             return names[0]
-    raise source.error(f"several sheets hold data: {', '.join(used)}. Name one with --sheet (sheet=).")
+    raise file.error(f"several sheets hold data: {', '.join(used)}. Name one with --sheet (sheet=).")
 
 
-def read(source: Source) -> Iterator[pa.Table]:
+def read(file: InputFile) -> Iterator[pa.Table]:
     from openpyxl import load_workbook
 
-    with source.seekable() as stream:
+    with file.seekable() as stream:
         books = [load_workbook(stream, read_only=True, data_only=only) for only in (True, False)]
-        name = _sheet_name(source, books[0])
+        name = _sheet_name(file, books[0])
         rows = list(_values(books[0][name], books[1][name]))
     width = max(map(len, rows), default=0)
-    header = Header.of(source, _texts(rows, width))
+    header = Header.of(file, _texts(rows, width))
     body = enumerate(_texts(_with_floats(rows[header.skip :]), width), header.skip + 1)
-    texts = [header.table(source, batch) for batch in batches(body)] or [header.table(source, [])]
+    texts = [header.table(file, batch) for batch in batches(body)] or [header.table(file, [])]
     return header.typed(lambda: iter(texts))
 
 

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from ..errors import TextAugError, unknown
 from ..storage import atomic_write
 from . import conll, formats, lineage, values
-from .source import ROWS, plain_name
+from .input_file import ROWS, plain_name
 
 
 def check_output(path: str | Path, *, overwrite: bool = False, inputs: Iterable[str | Path] = ()) -> None:

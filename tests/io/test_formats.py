@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_textaug.errors import TextAugError
-from hf_textaug.io import formats, read, source, tables, write
+from hf_textaug.io import formats, input_file, read, tables, write
 
 ROWS = [{"text": "good", "label": 1}, {"text": "bad", "label": 0}]
 
@@ -57,8 +57,8 @@ def test_json_values_of_any_mixture_are_written_back_as_they_were(tmp_path_facto
     folder = tmp_path_factory.mktemp("json")
     content = "".join(json.dumps({"text": "a", "x": value}, ensure_ascii=False) + "\n" for value in values)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "BLOCK", block)
-        patch.setattr(source.Source, "head", content.split("\n"))
+        patch.setattr(input_file, "BLOCK", block)
+        patch.setattr(input_file.InputFile, "head", content.split("\n"))
         write(tables(saved(folder, "in.jsonl", content)), folder / "out.jsonl")
     assert (folder / "out.jsonl").read_text() == content
 

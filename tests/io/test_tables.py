@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_textaug.errors import TextAugError
-from hf_textaug.io import delimited, source, tables, write
+from hf_textaug.io import delimited, input_file, tables, write
 
 ROWS = [
     {"text": "Maten var god, men dyr", "label": "pos"},
@@ -94,7 +94,7 @@ def test_nothing_is_retyped(parse):
 
 
 def test_the_last_row_of_a_long_file_has_a_say_in_the_types(parse, monkeypatch):
-    for module in (source, delimited):
+    for module in (input_file, delimited):
         monkeypatch.setattr(module, "BLOCK", 64)
     rows = parse("text,label,id\n" + '"one\ntwo",1,5\n' * 100 + "three,2,007\n")
     assert rows == [{"text": "one\ntwo", "label": 1, "id": "5"}] * 100 + [

@@ -35,7 +35,7 @@ def plain_name(path: Path) -> Path:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """An option that is None is worked out from the file."""
 
     path: Path
