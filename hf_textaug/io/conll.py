@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import RowError, TextAugError
 from . import lineage
 from .input_file import InputFile, batches
+from .names import TOKENS
 
 CONLLU = ["tokens", "lemmas", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _TAG = re.compile(r"O|[BIESLU]-\S+")
@@ -57,13 +59,16 @@ def _is_numbered(sample: list[Sentence]) -> bool:
     return all(written == place for written, place in numbers)
 
 
-def recognise(head: list[str]) -> bool:
+def recognise(head: list[str], tagged: bool = False) -> bool:
+    """Whether each line is a token and its fields. With `tagged`, one field must hold entity tags."""
     _, sample = _sample(head)
     columns = _columns(sample)
     if len(columns) < 2 or any(" " in token.strip() for token in columns[0][:50]):
         return False
     if any(all(map(_TAG.fullmatch, column)) for column in columns[1:]):
         return True
+    if tagged:
+        return False
     even = len(columns[0]) == sum(len(rows) for _, rows in sample)
     words = all(" " not in field for column in columns for field in column[:50])
     return even and words and 1 < len(sample) < len(columns[0]) / 2
@@ -72,12 +77,15 @@ def recognise(head: list[str]) -> bool:
 def _names(columns: list[tuple[str, ...]], numbered: bool) -> list[str]:
     if numbered and len(columns) == len(CONLLU):
         return CONLLU
-    names = ["tokens", *(f"column_{i + 1 + numbered}" for i in range(1, len(columns)))]
+    second = 3 if numbered else 2  # columns are named by their place in the file
+    names = ["tokens", *(f"column_{second + i}" for i in range(len(columns) - 1))]
     tags = [i for i in range(1, len(columns)) if all(map(_TAG.fullmatch, columns[i]))]
     if len(columns) == 4 and tags[-1:] == [3] and not numbered:
         return ["tokens", "pos_tags", "chunk_tags", "ner_tags"]  # CoNLL-2003
-    if len(columns) > 1:
-        names[(tags[0] if numbered else tags[-1]) if tags else -1] = "ner_tags"
+    if tags:
+        names[tags[0] if numbered else tags[-1]] = "ner_tags"
+    elif len(columns) > 1:
+        names[-1] = "ner_tags"
     return names
 
 
@@ -85,9 +93,10 @@ def read(file: InputFile) -> Iterator[pa.Table]:
     tabs, sample = _sample(file.head)
     columns = _columns(sample)
     numbered = len(columns) > 2 and _is_numbered(sample)
-    names = _names(columns[numbered:], numbered)
-    commented = any(comments for comments, _ in sample)
-    traced = commented and all(lineage.lift("\n".join(comments))[1] for comments, _ in sample[:-1] or sample)
+    first = 1 if numbered else 0  # the field that holds the token
+    names = _names(columns[first:], numbered)
+    traced = lineage.has_notes(file)
+    commented = traced or any(comments for comments, _ in sample)
     for batch in batches(_sentences(file.lines(), tabs)):
         sentences = []
         for _, rows in batch:
@@ -95,21 +104,38 @@ def read(file: InputFile) -> Iterator[pa.Table]:
                 if len(fields) != len(columns):
                     problem = f"the line has {len(fields)} field(s) where the others have {len(columns)}."
                     raise file.error(f"{problem} Each token needs a line with all its tags.", line)
-            sentences.append(list(zip(*(fields for _, fields in rows), strict=True))[numbered:])
+            sentences.append(list(zip(*(fields for _, fields in rows), strict=True))[first:])
         table: dict[str, Any] = dict(zip(names, map(list, zip(*sentences, strict=True)), strict=True))
         if commented:
-            table["comments"], notes = zip(
-                *(lineage.lift("\n".join(lines)) for lines, _ in batch), strict=True
-            )
-            for name in lineage.COLUMNS if traced else ():
-                table[name] = pa.array([note.get(name) for note in notes], pa.int64())
+            comments = [lineage.split_note("\n".join(lines)) for lines, _ in batch]
+            table["comments"] = [comment for comment, _ in comments]
+        if traced:
+            for name in lineage.COLUMNS:
+                table[name] = pa.array([note.get(name) for _, note in comments], pa.int64())
         yield pa.table(table)
 
 
 def token_columns(table: pa.Table) -> list[str]:
     """The columns that hold a value for each token, the tokens first."""
     lists = [field.name for field in table.schema if hasattr(field.type, "value_field")]
-    return sorted(lists, key=lambda name: name not in ("tokens", "token", "words"))
+    return sorted(lists, key=lambda name: name not in TOKENS)
+
+
+def _fields(row: dict[str, Any], names: list[str]) -> list[list[str]]:
+    """The row's columns as they are written, with `_` for what is missing."""
+    missing = [None] * len(row[names[0]] or [])
+    return [["_" if value is None else str(value) for value in row.get(name) or missing] for name in names]
+
+
+def contents(table: pa.Table) -> pa.ChunkedArray:
+    """Each row's tokens and tags as one text."""
+    names = token_columns(table)
+    if names and all(table[name].type == pa.list_(pa.string()) for name in names):
+        columns = [pc.binary_join(table[name], " ") for name in names]
+        if all(pc.all(pc.not_equal(column, ""), skip_nulls=False).as_py() for column in columns):
+            return pc.binary_join_element_wise(*columns, "\t")
+    rows = (_fields(row, names) if names else [] for row in table.to_pylist())
+    return pa.chunked_array([["\t".join(map(" ".join, fields)) for fields in rows]], pa.string())
 
 
 def _comments(row: dict[str, Any], tokens: list[str]) -> Iterator[str]:
@@ -133,21 +159,23 @@ def write(
 ) -> None:
     count = 0
     for table in tables:
-        if not (names := token_columns(table)):
+        names = token_columns(table)
+        if not names:
             raise TextAugError("CoNLL needs a column of tokens, and these rows have none. Write .jsonl.")
         if universal:
             names = [names[0], *CONLLU[1:]]
         lines: list[str] = []
-        for row in table.to_pylist():
-            tokens = row[names[0]] or []
-            columns = [row.get(name) or ["_"] * len(tokens) for name in names]
+        commented = numbered or "comments" in table.column_names  # plain CoNLL has no comments
+        notes = lineage.notes(table) if commented else [""] * len(table)
+        for row, note in zip(table.to_pylist(), notes, strict=True):
+            columns = _fields(row, names)
+            tokens = columns[0]
             if not tokens or any(len(column) != len(tokens) for column in columns):
                 raise RowError(count, "CoNLL needs tokens, and one of each tag for each. Write .jsonl.")
             lines += _comments(row, tokens)
-            if (numbered or "comments" in row) and (note := lineage.note(row)):  # plain CoNLL has no comments
+            if note:
                 lines.append(f"# {note}")
-            for place, values in enumerate(zip(*columns, strict=True), 1):
-                line = "\t".join("_" if value is None else str(value) for value in values)
+            for place, line in enumerate(map("\t".join, zip(*columns, strict=True)), 1):
                 if line.count("\t") >= len(names) or "\n" in line or "\r" in line:
                     raise RowError(count, "CoNLL cannot hold a tab or a line break in a token. Write .jsonl.")
                 lines.append(f"{place}\t{line}" if numbered else line)

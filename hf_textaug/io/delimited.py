@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from . import values
-from .grid import SAMPLE, TEXTS, Header, Row, column_name, filled, names_columns
+from .grid import SAMPLE, Header, Row, filled, names_columns
 from .input_file import BLOCK, MAX_LINE, InputFile
+from .names import TEXTS, column_name
 
 _ONE_COLUMN = "\x1f"  # a delimiter that no text holds
 
@@ -116,11 +117,23 @@ class _Reader:
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
+        if self.header.single and self.file.empty_rows and len(table) != block.count("\n"):
+            return None  # Arrow left out blank lines
         # Empty rows and repeats of the header, which the careful path leaves out, show in the first column.
         odd = ["", (self.header.cells or [""])[0].strip()]
         suspects = table.filter(pc.is_in(pc.utf8_trim_whitespace(table[0]), pa.array(odd)))
         rows = (list(row.values()) for row in suspects.to_pylist())
         return None if any(row == self.header.cells or not filled(row) for row in rows) else table
+
+    def _careful(self, block: str, rest: TextIO) -> Iterator[tuple[int, Row]]:
+        """The block's rows. A quoted cell may run on into the `rest` of the file."""
+        lines = io.StringIO(block, newline="").readlines()
+        before = self.line
+        rows = self._rows(chain(lines, rest), before, len(lines))
+        if not self.header.single:
+            return rows
+        # Only its quotes tell an empty cell from a blank line.
+        return ((n, row if filled(row) or '"' in lines[n - before - 1] else []) for n, row in rows)
 
     def texts(self) -> Iterator[pa.Table]:
         with self.file.text(self.newline) as stream:
@@ -132,11 +145,11 @@ class _Reader:
     def _body(self, stream: TextIO) -> Iterator[pa.Table]:
         while True:
             block = self.file.block(stream)
-            if (table := self._fast(block)) is not None:
+            table = self._fast(block)
+            if table is None:
+                table = self.header.table(self.file, self._careful(block, stream))
+            else:
                 self.line += block.count("\n")
-            else:  # a quoted cell may run on past the end of the block
-                lines = io.StringIO(block, newline="").readlines()
-                table = self.header.table(self.file, self._rows(chain(lines, stream), self.line, len(lines)))
             yield table
             if len(block) < BLOCK:
                 return
@@ -154,6 +167,8 @@ def write(tables: Iterable[pa.Table], out: IO[bytes], delimiter: str) -> None:
         parts: list[pa.ChunkedArray | str] = []
         for cells in columns:
             needs = pc.match_substring_regex(cells, f'["\\r\\n{delimiter}]')
+            if len(columns) == 1:  # a blank line would be no row
+                needs = pc.or_(needs, pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)))
             if pc.any(needs).as_py():
                 quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
                 cells = pc.if_else(needs, quoted, cells)

@@ -8,9 +8,10 @@ from typing import IO
 
 import pyarrow as pa
 
-from . import columnar, conll, delimited, lines, records, semeval, spreadsheet
-from .grid import TEXTS, column_name, names_columns
+from . import columnar, conll, delimited, lines, parallel, records, semeval, spreadsheet
+from .grid import names_columns
 from .input_file import InputFile
+from .names import TEXTS, column_name
 
 
 def _read_tsv(file: InputFile) -> Iterator[pa.Table]:
@@ -27,6 +28,7 @@ READERS: dict[str, Callable[[InputFile], Iterator[pa.Table]]] = {
     "arrow": columnar.read_arrow,
     **dict.fromkeys(["conll", "iob2", "conllu"], conll.read),
     **dict.fromkeys(["semeval", "kbp37"], semeval.read),
+    "seq": parallel.read,
     "iecsil": lines.read_iecsil,
     "labelled-lines": lines.read_labelled,
     "lines": lines.read_plain,
@@ -50,7 +52,9 @@ _IECSIL = (".hi", ".ta", ".ml", ".te", ".kn")
 
 def by_suffix(suffix: str) -> str | None:
     name = suffix.lower().removeprefix(".")
-    return _SUFFIXES.get(name, name if name in READERS else None)
+    if name in READERS and name != "seq":  # those files are told by their whole names
+        return name
+    return _SUFFIXES.get(name)
 
 
 def _is_json(line: str) -> bool:
@@ -64,7 +68,10 @@ def detect(file: InputFile) -> str:
     suffix = file.name.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".pkl", ".pickle", ".docx", ".pdf"):
         raise file.error(f"{suffix} files are not read. Save it as .xlsx, .csv or .jsonl.")
-    if (named := by_suffix(suffix)) not in (None, "tsv"):
+    if file.name.name == parallel.TEXTS:
+        return "seq"
+    named = by_suffix(suffix)
+    if named not in (None, "tsv"):
         return named
     if file.delimiter:
         return "csv"
@@ -78,6 +85,8 @@ def detect(file: InputFile) -> str:
         return "semeval"
     if suffix in _IECSIL or ("newline" in filled and "\t" in filled[0]):
         return "iecsil"
+    if file.header is None and conll.recognise(head, tagged=True):  # `question O` is no header
+        return "conll"
     delimiter = delimited.find_delimiter(head)
     if delimiter and any(names_columns(line.split(delimiter)) for line in filled[:5] if delimiter in line):
         return named or "csv"

@@ -10,20 +10,13 @@ import pyarrow as pa
 
 from . import values
 from .input_file import InputFile
+from .names import KNOWN, TEXTS, column_name
 
-TEXTS = ("text", "sentence", "context", "question")
-KNOWN = (*TEXTS, "label", "labels", "relation", "category", "tokens", "ner_tags", "entities", "answers", "id")
 SAMPLE = 2_000  # rows that are looked at to find the header
 _MAX_TITLES = 20
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*")  # or several, as in the labels `6,9,27`
 
 Row = list[str]
-
-
-def column_name(cell: str) -> str:
-    """`Text` and ` text ` are the column `text`. Names that mean nothing to us keep their case."""
-    name = cell.strip()
-    return name.lower() if name.lower() in KNOWN else name
 
 
 def filled(row: Sequence[str]) -> int:
@@ -51,6 +44,8 @@ def _words(cells: Sequence[str]) -> float:
 def _is_header(first: Row, rest: list[Row]) -> bool | None:
     """Whether the first row differs in kind from the others; None where the signs conflict or are lacking."""
     pairs = [(cell.strip(), below) for cell, below in zip(first, _columns(rest, len(first)), strict=True)]
+    if len(first) > 1 and all(column_name(cell) in KNOWN for cell in first):
+        return True
     if any(cell in below for cell, below in pairs) and "text" not in map(column_name, first):
         return False  # a label that comes again
     if names_columns(first):
@@ -63,7 +58,15 @@ def _is_header(first: Row, rest: list[Row]) -> bool | None:
         for cell, below in pairs
         if cell and below
     )
+    if like_data and any(_is_one_more_id(cell, below) for cell, below in pairs):
+        return False
     return None if like_data == like_names else like_names
+
+
+def _is_one_more_id(cell: str, below: list[str]) -> bool:
+    """Whether many codes of the cell's length follow it, all different, and it begins as one of them does."""
+    alike = set(map(len, below)) == {len(cell)} and any(code[:2] == cell[:2] for code in below)
+    return alike and len(set(below)) == len(below) >= 10
 
 
 def _invent_names(rows: list[Row], width: int) -> list[str]:
@@ -85,6 +88,7 @@ class Header:
     names: list[str]
     cells: Row | None  # as written; None where the file has no header
     skip: int  # rows before the data
+    single: bool  # whether the table has one column, in which an empty row looks like a blank line
 
     @classmethod
     def of(cls, file: InputFile, rows: Iterable[Row]) -> "Header":
@@ -100,20 +104,30 @@ class Header:
                 f"cannot tell whether the row {first!r:.200} names the columns. Pass --header or --no-header "
                 "(header=True or False)."
             )
+        single = len({i for row in sample[top:] for i, cell in enumerate(row) if cell.strip()}) == 1
         if not found:
             width = Counter(map(len, sample)).most_common(1)[0][0]
-            return cls(_invent_names(sample, width), None, 0)
+            return cls(_invent_names(sample, width), None, 0, single)
         names = [column_name(cell) or f"column_{i + 1}" for i, cell in enumerate(first)]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise file.error(f"two columns are called {twice[0]!r}. Rename one of them.")
-        return cls(names, first, numbered[top][0] + 1)
+        return cls(names, first, numbered[top][0] + 1, single)
 
     def table(self, file: InputFile, rows: Iterable[tuple[int, Row]]) -> pa.Table:
-        """Numbered rows as a table of text, without the empty ones and repeats of the header."""
+        """Numbered rows as a table of text, without the empty ones and repeats of the header.
+
+        In a table of one column, an empty cell is a row, and a blank line comes as a row of no cells.
+        """
         width = len(self.names)
-        kept = []
+        kept: list[Sequence[str | None]] = []
         for line, row in rows:
-            if row == self.cells or not filled(row):
+            if row == self.cells:
+                continue
+            if not filled(row):
+                if self.single and row:
+                    kept.append((row + [""] * width)[:width])
+                elif self.single and file.empty_rows:
+                    kept.append([None] * width)
                 continue
             if filled(row[width:]) or len(row) == 1 < width:
                 raise file.error(
@@ -127,9 +141,13 @@ class Header:
 
     def typed(self, read: Callable[[], Iterator[pa.Table]]) -> Iterator[pa.Table]:
         """Type the tables of text that `read` gives. Every row has a say, so a long file is read twice."""
+
+        def texts() -> Iterator[pa.Table]:
+            return values.blanks_as_rows(read()) if self.single else read()
+
         types = {name: pa.string() if name in TEXTS else pa.null() for name in self.names}
         only: list[pa.Table] = []
-        for count, table in enumerate(read()):
+        for count, table in enumerate(texts()):
             only = [] if count else [table]
             for name, kind in types.items():
                 if kind != pa.string():
@@ -142,7 +160,7 @@ class Header:
             for name, kind in types.items()
             if kind != pa.null() or not name.startswith("column_")
         }
-        for table in only or read():
+        for table in only or texts():
             yield pa.table({name: values.from_cells(table[name], kind) for name, kind in types.items()})
 
 

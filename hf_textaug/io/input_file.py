@@ -1,8 +1,6 @@
 """A file and the options for reading it: its bytes, its text, and errors that name it."""
 
 import io
-import lzma
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,14 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TextIO, TypeVar
 
-import pyarrow as pa
-
 from ..errors import TextAugError
+from . import compression
 
 BLOCK = 1 << 22  # characters parsed at a time
 ROWS = 20_000  # rows in a table, where they are gathered one by one
 MAX_LINE = 50_000_000  # characters
-COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 
 T = TypeVar("T")
 
@@ -27,11 +23,6 @@ def batches(items: Iterable[T], size: int = ROWS) -> Iterator[list[T]]:
     items = iter(items)
     while batch := list(islice(items, size)):
         yield batch
-
-
-def plain_name(path: Path) -> Path:
-    """The file's name without its compression: `train.csv` for `train.csv.gz`."""
-    return Path(path.stem if path.suffix.lower() in COMPRESSED else path.name)
 
 
 @dataclass(frozen=True)
@@ -45,40 +36,27 @@ class InputFile:
     header: bool | None = None
     quoting: bool | None = None
     sheet: str | None = None
+    empty_rows: bool = False
 
     def error(self, problem: str, line: int | None = None) -> TextAugError:
-        return TextAugError(f"{self.path}{f', line {line}' if line else ''}: {problem}")
+        place = f"{self.path}, line {line}" if line else self.path
+        return TextAugError(f"{place}: {problem}")
 
     @property
     def name(self) -> Path:
         """The name of what the file holds, which tells its format."""
         if self.path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(self.path) as archive:
-                return Path(self._only_member(archive))
-        return plain_name(self.path)
-
-    def _only_member(self, archive: zipfile.ZipFile) -> str:
-        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX/" not in name]
-        if len(names) != 1:
-            raise self.error(f"the archive holds {len(names)} files. Unpack it and name one of them.")
-        return names[0]
+            return Path(compression.only_member(self.path))
+        return compression.plain_name(self.path)
 
     def bytes(self) -> IO[bytes]:
-        suffix = self.path.suffix.lower()
-        if suffix == ".xz":
-            return lzma.open(self.path)
-        if suffix == ".zip":
-            with zipfile.ZipFile(self.path) as archive:
-                return archive.open(self._only_member(archive))
-        if suffix in COMPRESSED:
-            return io.BufferedReader(pa.input_stream(str(self.path)))
-        return self.path.open("rb")
+        return compression.reader(self.path)
 
     @contextmanager
     def seekable(self) -> Iterator[IO]:
         """The bytes, for formats that keep their index at the end."""
         with self.bytes() as stream:
-            yield io.BytesIO(stream.read()) if self.path.suffix.lower() in COMPRESSED else stream
+            yield io.BytesIO(stream.read()) if self.path.suffix.lower() in compression.SUFFIXES else stream
 
     @cached_property
     def _encoding(self) -> str:

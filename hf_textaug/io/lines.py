@@ -27,9 +27,16 @@ def recognise_labelled(head: list[str]) -> bool:
     return worded and all(matches) and (len(set(numbers)) < len(numbers) or set(numbers) <= {"0", "1"})
 
 
-def read_plain(file: InputFile, skip: str | None = None) -> Iterator[pa.Table]:
-    texts = (line for _, line in file.lines() if _is_text(line) and line.strip() != skip)
+def _text_tables(texts: Iterable[str | None]) -> Iterator[pa.Table]:
     return (pa.table({"text": pa.array(batch, pa.string())}) for batch in batches(texts))
+
+
+def read_plain(file: InputFile) -> Iterator[pa.Table]:
+    lines = (line for _, line in file.lines())
+    if not file.empty_rows:
+        return _text_tables(line for line in lines if _is_text(line))
+    tables = _text_tables(line if _is_text(line) else None for line in lines)
+    return filter(len, values.blanks_as_rows(tables))
 
 
 def _labelled(file: InputFile) -> Iterator[pa.Table]:
@@ -50,7 +57,9 @@ def read_labelled(file: InputFile) -> Iterator[pa.Table]:
 
 def read_iecsil(file: InputFile) -> Iterator[pa.Table]:
     if not any("\t" in line.strip() for line in file.head):  # a test file has no labels
-        yield from read_plain(file, skip="newline")
+        yield from _text_tables(
+            line for _, line in file.lines() if _is_text(line) and line.strip() != "newline"
+        )
         return
     for batch in batches(
         (n, line.rstrip()) for n, line in file.lines() if line.strip() not in ("", "newline")

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
@@ -14,9 +15,10 @@ from xml.etree.ElementTree import ParseError
 import pyarrow as pa
 
 from ..errors import TextAugError, unknown
-from . import formats
+from . import formats, side_file
+from .compression import plain_name
 from .folders import files_in
-from .input_file import ROWS, InputFile, plain_name
+from .input_file import ROWS, InputFile
 
 if TYPE_CHECKING:
     from datasets import Dataset, IterableDataset
@@ -67,30 +69,34 @@ def _from_hub(name: str, options: dict[str, Any], streaming: bool) -> Any:
         ) from error
 
 
-def _file_tables(source: InputFile, format: str | None, label: str | None) -> Iterator[pa.Table]:
+def _file_tables(file: InputFile, format: str | None, label: str | None) -> Iterator[pa.Table]:
     """One file's tables. Plain lines take `label`: in a folder, each such file is a class."""
+    side = next(map(side_file.SideFile, side_file.find(file.path)), None)
     try:
-        format = format or formats.detect(source)
+        format = format or (side.format if side else formats.detect(file))
+        found = formats.READERS[format](file)
+        if side:
+            found = side.attach(file, found)
         table = None
-        for table in formats.READERS[format](source):
+        for table in found:
             labelled = label is not None and format == "lines"
             yield table.append_column("label", pa.repeat(label, len(table))) if labelled else table
         if table is None:
-            raise source.error("the file holds no rows.")
+            raise file.error("the file holds no rows.")
     except UnicodeEncodeError:
-        raise source.error(
+        raise file.error(
             "a text holds half of a \\u surrogate pair, which is no character. Remove it."
         ) from None
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 40, 0) : error.end + 20].decode(error.encoding, "replace")
-        raise source.error(
+        raise file.error(
             f"the byte 0x{error.object[error.start]:02x} in {near!r} is not {error.encoding}. Mend that line, or "
             "name the file's encoding with --encoding (encoding=)."
         ) from None
     except UnicodeError as error:
-        raise source.error(f"{error}. Name the file's encoding with --encoding (encoding=).") from None
+        raise file.error(f"{error}. Name the file's encoding with --encoding (encoding=).") from None
     except (*_DAMAGED, OSError) as error:
-        raise source.error(f"cannot be read as {format or 'a data file'}: {error}") from error
+        raise file.error(f"cannot be read as {format or 'a data file'}: {error}") from error
 
 
 def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
@@ -115,30 +121,36 @@ def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
         for table in _file_tables(InputFile(file, **options), format, label):
             schema = table.schema if schema is None else schema
             if table.schema != schema:
-                raise TextAugError(f"{file} has other columns or types than {files[0]}. Name one of them.")
+                raise TextAugError(
+                    f"{file} has other columns or types ({', '.join(table.column_names)}) than {files[0]} "
+                    f"({', '.join(schema.names)}). Name one of them."
+                )
             yield table
 
 
-def _numbered_tables(source: str | Path, options: dict[str, Any]) -> Iterator[tuple[Any, pa.Table]]:
-    from datasets.builder import Key
-
-    for number, table in enumerate(tables(source, **options)):
-        yield Key(0, number), table
-
-
 def read(source: str | Path, *, streaming: bool = False, **options: Any) -> "Dataset | IterableDataset":
-    """Read a file, a folder or a data set on the Hub. With `streaming`, rows are read as they are needed.
+    """Read a file, a folder or a data set on the Hub, working out its format.
 
-    Options are needed only where an error asks for one: `format`, `split` and `config` (of a folder or a Hub
-    data set), `encoding`, `delimiter`, `header`, `quoting` and `sheet`.
+    Args:
+        source: A path, or the name of a data set on the Hub.
+        streaming: Whether to read rows as they are needed, for files of any size.
+        **options: `split` and `config` choose within a folder or a Hub data set. With `empty_rows=True`, a blank
+            line between the rows of a single column is a row with an empty text. `format`, `encoding`,
+            `delimiter`, `header`, `quoting` and `sheet` are needed only where an error asks for one.
+
+    Returns:
+        A `Dataset` in memory, or with `streaming` an `IterableDataset`.
+
+    Example:
+        >>> ta.read("examples/reviews.csv").column_names
+        ['text', 'label']
     """
-    from datasets import Dataset, DatasetInfo, Features, IterableDataset
-    from datasets.iterable_dataset import ArrowExamplesIterable
+    from datasets import Dataset
+
+    from .builder import stream
 
     if _on_hub(source):
         return _from_hub(str(source), _checked(options), streaming)
-    if not streaming:
-        return Dataset(pa.concat_tables(tables(source, **options)))
-    features = Features.from_arrow_schema(next(tables(source, **options)).schema)
-    rows = ArrowExamplesIterable(_numbered_tables, {"source": Path(source).resolve(), "options": options})
-    return IterableDataset(rows, DatasetInfo(features=features))
+    if streaming:
+        return stream(partial(tables, Path(source).absolute(), **options))
+    return Dataset(pa.concat_tables(tables(source, **options)))

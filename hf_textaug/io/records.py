@@ -12,8 +12,8 @@ import pyarrow.json
 
 from ..errors import TextAugError, unknown
 from . import values
-from .grid import column_name
 from .input_file import InputFile, batches
+from .names import SENTENCES, TEXTS, TOKENS, column_name
 
 _SPLITS = {"train", "validation", "dev", "test"}
 
@@ -27,14 +27,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
-_GAP = re.compile(r"\s*")
+_START = re.compile(r"\S")
 
 
 def _documents(file: InputFile, text: str, line: int = 1) -> list[Any]:
     """The JSON values that follow one another in `text`, which begins at `line`."""
     found, at = [], 0
     try:
-        while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text):
+        while start := _START.search(text, at):
+            at = start.start()
             value, at = _DECODER.raw_decode(text, at)
             found.append(value)
     except RecursionError:
@@ -111,12 +112,14 @@ def _unwrap(file: InputFile, document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     if document and set(document) <= _SPLITS:
-        if (split := file.split or "train") not in document:
+        split = file.split or "train"
+        if split not in document:
             raise unknown("split", split, document)
         return _unwrap(file, document[split])
-    if any(isinstance(document.get(key), str) for key in ("text", "sentence", "context")):
+    if any(isinstance(document.get(key), str) for key in (*SENTENCES, "context")):
         return [document]
-    if isinstance(document.get("data"), list) and isinstance(names := document.get("columns"), list):
+    names = document.get("columns")
+    if isinstance(document.get("data"), list) and isinstance(names, list):
         return [dict(zip(names, row, strict=False)) for row in document["data"]]  # pandas' orient="split"
     parts = list(document.values())
     if all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts) and parts:
@@ -125,10 +128,10 @@ def _unwrap(file: InputFile, document: Any) -> list[Any]:
         if "id" not in parts[0]:
             return [{"id": key, **row} for key, row in document.items()]
     columns = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    if columns and any(column_name(key) in ("text", "sentence") for key in document):
+    if columns and any(column_name(key) in TEXTS for key in document):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    return lists[0] if len(lists) == 1 and not {"token", "tokens"} & set(document) else [document]
+    return lists[0] if len(lists) == 1 and not set(TOKENS) & set(document) else [document]
 
 
 def _one_per_line(head: list[str]) -> bool:
@@ -151,7 +154,8 @@ def read(file: InputFile) -> Iterator[pa.Table]:
 def _objects(table: pa.Table, before: str, after: str) -> bytes:
     parts: list[pa.ChunkedArray | str] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        parts += [f"{', ' if parts else before + '{'}{values.dumps(name)}: ", values.as_json(column)]
+        opening = ", " if parts else before + "{"
+        parts += [f"{opening}{values.dumps(name)}: ", values.as_json(column)]
     return values.joined([*parts, "}" + after])
 
 
@@ -163,5 +167,6 @@ def write_lines(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
 def write_list(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
     out.write(b"[")
     for count, table in enumerate(filter(len, tables)):
-        out.write(_objects(table, ",\n", "")[0 if count else 1 :])
+        rows = _objects(table, ",\n", "")
+        out.write(rows if count else rows.removeprefix(b","))
     out.write(b"\n]\n")

@@ -25,7 +25,9 @@ def _text(value: Any) -> str:
         return unescape(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else values.dumps(value) if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return values.dumps(value)
+    return "" if value is None else str(value)
 
 
 def _values(results: Any, formulas: Any) -> Iterator[list[Any]]:
@@ -79,7 +81,10 @@ def read(file: InputFile) -> Iterator[pa.Table]:
         rows = list(_values(books[0][name], books[1][name]))
     width = max(map(len, rows), default=0)
     header = Header.of(file, _texts(rows, width))
-    body = enumerate(_texts(_with_floats(rows[header.skip :]), width), header.skip + 1)
+    cells = _texts(_with_floats(rows[header.skip :]), width)
+    if header.single:  # a sheet cannot tell an empty cell from a blank line
+        cells = (row if filled(row) else [] for row in cells)
+    body = enumerate(cells, header.skip + 1)
     texts = [header.table(file, batch) for batch in batches(body)] or [header.table(file, [])]
     return header.typed(lambda: iter(texts))
 
@@ -109,7 +114,9 @@ def write(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
         for table in tables:
             if not count:
                 sheet.append([cell(name) for name in table.column_names])
-            if (count := max(count, 1) + len(table)) > MAX_ROWS:
+                count = 1
+            count += len(table)
+            if count > MAX_ROWS:
                 raise TextAugError(f"An xlsx sheet holds at most {MAX_ROWS:,} rows. Write .csv or .parquet.")
             for row in zip(*map(values.python_values, table.columns), strict=True):
                 sheet.append([cell(value) for value in row])

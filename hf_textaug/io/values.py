@@ -5,7 +5,7 @@ settled here. A column of mixed values gets the JSON type, in which each value s
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -41,8 +41,8 @@ def type_of(values: Iterable[Any], depth: int = 0) -> pa.DataType:
             return pa.struct({key: type_of([v.get(key) for v in values], depth + 1) for key in keys})
     if kinds == {int} and min(values) >= -(2**63) and max(values) < 2**63:
         return pa.int64()
-    if len(kinds) == 1 and (simple := _SIMPLE.get(type(values[0]))):
-        return simple
+    if len(kinds) == 1 and type(values[0]) in _SIMPLE:
+        return _SIMPLE[type(values[0])]
     inner = (v.values() if isinstance(v, dict) else v for v in values if isinstance(v, dict | list))
     type_of(chain.from_iterable(inner), depth + 1)  # the limit on depth holds here too
     return MIXED
@@ -139,8 +139,29 @@ def joined(parts: Sequence[pa.ChunkedArray | str], between: str = "") -> bytes:
     return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer().to_pybytes()
 
 
+def blanks_as_rows(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """In these tables of text, a row of nulls is a blank line. It becomes an empty row if another row follows."""
+    held: list[pa.Table] = []
+    for table in tables:
+        filled = pc.indices_nonzero(table[0].combine_chunks().is_valid())
+        end = filled[-1].as_py() + 1 if len(filled) else 0
+        rows = table[:end]
+        if end:
+            rows, held = pa.concat_tables([*held, rows]), []
+        held.append(table[end:])
+        yield pa.table([column.fill_null("") for column in rows.columns], rows.column_names)
+
+
 def _filled(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _fit_int64(numbers: pa.ChunkedArray) -> bool:
+    try:
+        numbers.filter(pc.greater(pc.binary_length(numbers), 18)).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def cell_type(cells: pa.ChunkedArray) -> pa.DataType:
@@ -149,8 +170,8 @@ def cell_type(cells: pa.ChunkedArray) -> pa.DataType:
     if not len(distinct):
         return pa.null()
     if pc.all(pc.match_substring_regex(distinct[:1], r"^[-0-9\[{]|^(true|false)$")).as_py():
-        if pc.all(pc.match_substring_regex(distinct, r"^(0|-?[1-9][0-9]{0,17})$")).as_py():
-            return pa.int64()
+        if pc.all(pc.match_substring_regex(distinct, r"^(0|-?[1-9][0-9]{0,18})$")).as_py():
+            return pa.int64() if _fit_int64(distinct) else pa.string()
         texts = distinct.unique().to_pylist()
         try:
             values = [json.loads(text) for text in texts]

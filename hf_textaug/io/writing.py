@@ -1,21 +1,19 @@
 """`write`: rows to a file that appears whole or not at all."""
 
-import json
-import lzma
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import TextAugError, unknown
 from ..storage import atomic_write
-from . import conll, formats, lineage, values
-from .input_file import ROWS, plain_name
+from . import compression, conll, formats, lineage, side_file, values
+from .input_file import ROWS
+from .names import SENTENCES
 
 
 def check_output(path: str | Path, *, overwrite: bool = False, inputs: Iterable[str | Path] = ()) -> None:
@@ -49,24 +47,41 @@ def _tables(data: Any) -> Iterator[pa.Table]:
         yield from data
 
 
-def _with_class_names(table: pa.Table) -> pa.Table:
-    """Only Parquet keeps a ClassLabel's names beside its numbers, so other formats get the names."""
-    info = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}")).get("info", {})
-    for column, feature in (info.get("features") or {}).items():
-        names = feature.get("feature", feature).get("names") if isinstance(feature, dict) else None
-        if isinstance(names, list) and column in table.column_names:
-            codes = table[column].combine_chunks()
-            flat = codes.values if "feature" in feature else codes
-            named = pa.array(names, pa.string()).take(pc.if_else(pc.less(flat, 0), None, flat))
-            if "feature" in feature:
-                named = type(codes).from_arrays(codes.offsets, named, mask=codes.is_null())
+def _class_names(schema: pa.Schema) -> dict[str, pa.Array]:
+    """The names of each column of `ClassLabel`s, or of lists of them."""
+    if not any(b"ClassLabel" in value for value in (schema.metadata or {}).values()):
+        return {}  # spares the second that it takes to import datasets
+    from datasets import ClassLabel, Features
+
+    names = {}
+    for column, feature in Features.from_arrow_schema(schema).items():
+        item = getattr(feature, "feature", feature)
+        if isinstance(item, ClassLabel):
+            names[column] = pa.array(item.names, pa.string())
+    return names
+
+
+def _named(codes: pa.Array, names: pa.Array) -> pa.Array:
+    if pa.types.is_integer(codes.type):
+        return names.take(pc.if_else(pc.less(codes, 0), None, codes))
+    if pa.types.is_fixed_size_list(codes.type):
+        codes = codes.cast(pa.list_(codes.type.value_type))
+    return type(codes).from_arrays(codes.offsets, _named(codes.values, names), mask=codes.is_null())
+
+
+def _with_class_names(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
+    class_names = _class_names(schema)
+    for table in tables:
+        for column, names in class_names.items():
+            named = _named(table[column].combine_chunks(), names)
             table = table.set_column(table.column_names.index(column), column, named)
-    return table
+        yield table
 
 
 def _format_for(path: Path, table: pa.Table) -> str:
-    suffix = plain_name(path).suffix.lower()
-    if (named := formats.by_suffix(suffix)) in formats.WRITERS:
+    suffix = compression.plain_name(path).suffix.lower()
+    named = formats.by_suffix(suffix)
+    if named in formats.WRITERS:
         return named
     if suffix != ".txt":
         suffixes = ", ".join(f".{name}" for name in formats.WRITERS if name != "lines")
@@ -84,33 +99,37 @@ def _check_columns(format: str, table: pa.Table) -> None:
         "conll": [*tokens, "comments"],
         "iob2": [*tokens, "comments"],
         "conllu": [*tokens[:1], *conll.CONLLU, "comments"],
-        "semeval": ["id", "sentence", "text", "relation", "label", "comment"],
+        "semeval": ["id", *SENTENCES, "relation", "label", "comment"],
         "lines": table.column_names[:1],
     }.get(format, table.column_names)
-    if lost := [name for name in table.column_names if name not in held and name not in lineage.COLUMNS]:
+    lost = [name for name in table.column_names if name not in held and name not in lineage.COLUMNS]
+    if lost:
         raise TextAugError(
             f"The format {format} has no place for the column {lost[0]!r}. Write .jsonl or .csv."
         )
 
 
-@contextmanager
-def _opened(path: Path, name: Path) -> Iterator[IO[bytes]]:
-    """`path`, compressed as `name` says."""
-    suffix = name.suffix.lower()
-    if suffix == ".zip":
-        with (
-            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
-            archive.open(name.stem, "w", force_zip64=True) as out,
-        ):
-            yield out
-    else:
-        codec = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}.get(suffix)
-        with lzma.open(path, "wb") if suffix == ".xz" else pa.output_stream(str(path), codec) as out:
-            yield out
-
-
 def write(data: Any, path: str | Path, *, format: str | None = None, overwrite: bool = False) -> None:
-    """Write a Dataset, an IterableDataset or Arrow tables, in the format that the file's name gives."""
+    """Write rows to a file, which appears whole or not at all.
+
+    Where the format has no place for `source_index` and `copy`, they go to a file beside it, named like
+    `more.conll.lineage`, in which `read` finds them again.
+
+    Args:
+        data: A `Dataset`, an `IterableDataset`, an Arrow table, or an iterable of Arrow tables.
+        path: The file. Its name gives the format and the compression, as in `more.jsonl.gz`.
+        format: The format, where the name does not give it.
+        overwrite: Whether to replace an existing file.
+
+    Returns:
+        Nothing.
+
+    Example:
+        >>> rows = ta.read("examples/reviews.csv")
+        >>> ta.write(rows, "reviews.jsonl", overwrite=True)
+        >>> ta.read("reviews.jsonl")[0] == rows[0]
+        True
+    """
     path = Path(path)
     if path.exists() and not path.is_file():
         raise TextAugError(f"{path} is a folder or a device. Name a file, such as {path / 'augmented.csv'}.")
@@ -118,12 +137,22 @@ def write(data: Any, path: str | Path, *, format: str | None = None, overwrite: 
     if format is not None and format not in formats.WRITERS:
         raise unknown("output format", format, formats.WRITERS)
     rest = _tables(data)
-    if (first := next(rest, None)) is None:
+    first = next(rest, None)
+    if first is None:
         raise TextAugError("There are no rows to write.")
     format = format or _format_for(path, first)
     _check_columns(format, first)
     tables: Iterator[pa.Table] = chain([first], rest)
-    with atomic_write(path) as draft:
-        with _opened(draft, path) as out:
-            formats.WRITERS[format](tables if format == "parquet" else map(_with_class_names, tables), out)
+    if format != "parquet":  # only Parquet keeps a ClassLabel's names beside its numbers
+        tables = _with_class_names(tables, first.schema)
+    side = side_file.path_for(path) if side_file.is_needed(format, first) else None
+    # The side file is put in place first, so that copies are never there without their lineage.
+    with atomic_write(path) as draft, atomic_write(side) if side else nullcontext() as side_draft:
+        with ExitStack() as files:
+            if side_draft:
+                tables = map(files.enter_context(side_file.recorder(side_draft, format)), tables)
+            formats.WRITERS[format](tables, files.enter_context(compression.writer(draft, path)))
         check_output(path, overwrite=overwrite)  # it may have appeared meanwhile
+    for found in side_file.find(path):
+        if side is None or not found.samefile(side):
+            found.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """JSON, CoNLL, SemEval, lines and folders."""
 
 import json
+import pickle
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from hf_textaug.errors import TextAugError
 from hf_textaug.io import formats, input_file, read, tables, write
 
 ROWS = [{"text": "good", "label": 1}, {"text": "bad", "label": 0}]
+SICK = "pair_ID sentence_A sentence_B relatedness_score entailment_judgment"
 
 
 def rows_of(path, **options):
@@ -262,3 +264,99 @@ def test_quotes_in_public_tsv_files_survive(corpora):
     assert ["\t".join(row.values()) for row in rows_of(path)] == lines
     tsv, jsonl = (rows_of(corpora / f"absabank_imm/test.{suffix}") for suffix in ("tsv", "jsonl"))
     assert [(row["text"], row["label"]) for row in tsv] == [(row["text"], row["label"]) for row in jsonl]
+
+
+def test_a_token_that_is_a_column_name_makes_no_header(tmp_path):
+    assert rows_of(saved(tmp_path, "a.txt", "A\tO\nquestion\tO\n\nEva\tB-PER\n"))[0]["tokens"] == [
+        "A",
+        "question",
+    ]
+
+
+def test_a_stream_can_be_pickled_resumed_and_read_from_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path, "a.csv", "text,label\ngood,1\nbad,0\n")
+    stream = pickle.loads(pickle.dumps(read("a.csv", streaming=True)))
+    monkeypatch.chdir(tmp_path.parent)
+    assert next(iter(stream)) == ROWS[0]
+    stream.load_state_dict(stream.state_dict())
+    assert list(stream) == ROWS[1:]
+
+
+def parallel_files(folder, texts, slots=None, labels=None):
+    folder.mkdir(exist_ok=True)
+    for name, content in {"seq.in": texts, "seq.out": slots, "label": labels}.items():
+        if content is not None:
+            saved(folder, name, content)
+    return folder
+
+
+@given(
+    sentences=st.lists(TAGGED.filter(lambda pairs: pairs[0][0].strip()), min_size=1, max_size=4),
+    end=st.sampled_from(["\n", " \r\n"]),
+)
+def test_parallel_files_with_slots(tmp_path_factory, sentences, end):
+    rows = [{"tokens": [w for w, _ in s], "slots": [t for _, t in s], "intent": "fly"} for s in sentences]
+    texts, slots = ("".join(" ".join(row[key]) + end for row in rows) for key in ("tokens", "slots"))
+    labels = end.join(["fly"] * len(rows))
+    assert rows_of(parallel_files(tmp_path_factory.mktemp("seq"), texts + "\n", slots, labels)) == rows
+
+
+def test_splits_of_parallel_files(tmp_path):
+    for name in ("train", "train_5", "valid"):
+        parallel_files(tmp_path / name, f"{name} text\n", labels="007\n")
+    for split, name in [(None, "train"), ("train_5", "train_5"), ("valid", "valid"), ("dev", "valid")]:
+        assert rows_of(tmp_path, split=split) == [{"text": f"{name} text", "label": "007"}]
+    assert rows_of(tmp_path, split="validation") == rows_of(tmp_path / "valid")
+    with pytest.raises(TextAugError, match="Choose from: train, train_5, valid"):
+        rows_of(tmp_path, split="train_10")
+    assert rows_of(parallel_files(tmp_path / "numbers", "good\n\nbad\n", labels="1\n\n0\n")) == ROWS
+    assert rows_of(parallel_files(tmp_path / "bare", "a b\n")) == [{"text": "a b"}]
+
+
+@pytest.mark.parametrize(
+    ("slots", "labels", "message"),
+    [
+        (None, "x\n\n", r"seq\.in, line 2: the file has 2 lines and label has 1"),
+        (None, "x\ny\nz\n", r"label, line 3: the file has 3 lines and seq\.in has 2"),
+        ("O O\nO O\n", "x\ny\n", r"seq\.out, line 2: the line has 2 tag.*1 token"),
+    ],
+)
+def test_parallel_files_that_disagree_are_refused(tmp_path, slots, labels, message):
+    with pytest.raises(TextAugError, match=message):
+        rows_of(parallel_files(tmp_path, "a b\nc\n", slots, labels))
+
+
+@pytest.mark.parametrize(
+    ("name", "split", "count", "columns"),
+    [
+        ("sick/SICK_train.txt", None, 4500, SICK),
+        ("sick/SICK_trial.txt", None, 500, SICK),
+        ("sick/SICK_test_annotated.txt", None, 4927, SICK),
+        ("goemotions/train.tsv", None, 43410, "text label column_3"),
+        ("goemotions/dev.tsv", None, 5426, "text label column_3"),
+        ("goemotions/test.tsv", None, 5427, "text label column_3"),
+        ("atis/train", None, 4478, "tokens slots intent"),
+        ("atis", "validation", 500, "tokens slots intent"),
+        ("banking77_5shot/train_5", None, 385, "text label"),
+        ("banking77_5shot", "train_5", 385, "text label"),
+        ("banking77_5shot", "valid", 1540, "text label"),
+        ("clinc150", None, 15000, "text label"),
+    ],
+)
+def test_public_pairs_emotions_and_intents(corpora, name, split, count, columns):
+    table = pa.concat_tables(tables(corpora / name, split=split))
+    assert (len(table), table.column_names) == (count, columns.split())
+
+
+@pytest.mark.parametrize("size", [50, 200])
+def test_parts_of_goemotions_read_like_the_whole(corpora, tmp_path, size):
+    path = corpora / "goemotions/dev.tsv"
+    whole, lines = rows_of(path), path.read_bytes().splitlines(keepends=True)
+    for start in range(0, len(lines) - size, size):
+        (tmp_path / "part.tsv").write_bytes(b"".join(lines[start : start + size]))
+        # A part in which no row has two labels has a column of numbers.
+        found = [row | {"label": str(row["label"])} for row in rows_of(tmp_path / "part.tsv")]
+        assert found == whole[start : start + size]
+        unquoted = "".join("\t".join(row.values()) + "\n" for row in found)
+        assert len(rows_of(saved(tmp_path, "part.tsv", unquoted))) == size

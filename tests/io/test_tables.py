@@ -197,3 +197,62 @@ def test_what_is_written_is_read_back(tmp_path_factory, name, rows):
     path = tmp_path_factory.mktemp("round") / name
     write(pa.Table.from_pylist(rows), path)
     assert rows_of(path) == rows
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@given(texts=st.lists(st.sampled_from(["", " ", "\xa0", "a, b", 'c "d"', "e\n\nf"]), min_size=1, max_size=6))
+def test_one_column_with_empty_cells_is_read_back(tmp_path_factory, name, texts):
+    path = tmp_path_factory.mktemp("single") / name
+    write(pa.table({"text": texts}), path)
+    assert rows_of(path) == rows_of(path, empty_rows=True) == [{"text": text} for text in texts]
+
+
+@pytest.mark.parametrize("block", [4, 4000])
+@pytest.mark.parametrize(("name", "top"), [("a.csv", "text\n"), ("a.tsv", "Title\n\ntext\n"), ("a.txt", "")])
+def test_blank_lines_between_rows_are_rows_on_request(parse, monkeypatch, name, top, block):
+    content = top + "\nfine film\n\n \n\n\n\n\ndull film\n\n\n\n\n\n \n"
+    monkeypatch.setattr(input_file.InputFile, "head", content.split("\n"))
+    for module in (input_file, delimited):
+        monkeypatch.setattr(module, "BLOCK", block)
+    assert [row["text"] for row in parse(content, name)] == ["fine film", "dull film"]
+    found = [row["text"] for row in parse(content, name, empty_rows=True)]
+    assert found == ["", "fine film", *[""] * 6, "dull film"]
+
+
+def test_blank_rows_of_a_sheet_and_of_a_wider_table(parse, tmp_path):
+    write(pa.table({"text": ["a", None, "", "b", None]}), tmp_path / "a.xlsx")
+    assert [row["text"] for row in rows_of(tmp_path / "a.xlsx")] == ["a", "b"]
+    assert [row["text"] for row in rows_of(tmp_path / "a.xlsx", empty_rows=True)] == ["a", "", "", "b"]
+    assert parse(CLEAN.replace("\n", "\n\n"), empty_rows=True) == ROWS
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "premise,hypothesis,label",
+        "sentence1,sentence2,score",
+        "question,sentence,label",
+        "text,text_pair,label",
+    ],
+)
+def test_headers_of_pairs(parse, header, name):
+    assert parse(f"{header}\nquestion,b,yes\n", name) == [
+        dict(zip(header.split(","), ["question", "b", "yes"], strict=True))
+    ]
+
+
+@pytest.mark.parametrize(
+    "first", ["Wow\t3\tee00x99", "So good, thanks\t6,9,27\tee00x99", '"Hm\t1,2\tee00x99']
+)
+def test_a_first_row_with_rare_labels_and_an_id_is_no_header(parse, first):
+    rest = "".join(f"It was a good day\t{i % 2},22\tee00x{i}\n" for i in range(10, 30))
+    rows = parse(f"{first}\n{rest}", "a.tsv")
+    assert (len(rows), rows[0]) == (
+        21,
+        dict(zip(["text", "label", "column_3"], first.split("\t"), strict=True)),
+    )
+
+
+def test_numbers_too_large_for_int64_stay_text(parse):
+    assert parse(f"text,a,b\nx,{2**63 - 1},{2**63}\n") == [{"text": "x", "a": 2**63 - 1, "b": str(2**63)}]
