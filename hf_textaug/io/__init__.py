@@ -1,7 +1,7 @@
 """Reading and writing the files that labelled text comes in.
 
 `input_file` opens a file and `formats` says what it is. One module for each family of formats turns it into Arrow
-tables and back; `reading` and `writing` are the doors.
+tables and back; `reading` and `writing` hold the public functions.
 """
 
 from .reading import read, tables

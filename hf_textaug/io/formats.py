@@ -68,7 +68,7 @@ def detect(file: InputFile) -> str:
     suffix = file.name.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".pkl", ".pickle", ".docx", ".pdf"):
         raise file.error(f"{suffix} files are not read. Save it as .xlsx, .csv or .jsonl.")
-    if file.name.name == parallel.TEXTS:
+    if file.name.name.lower() == parallel.TEXTS:
         return "seq"
     named = by_suffix(suffix)
     if named not in (None, "tsv"):

@@ -14,7 +14,7 @@ from .input_file import InputFile
 
 COLUMNS = ("source_index", "copy")
 SCHEMA = pa.schema(dict.fromkeys(COLUMNS, pa.int64()))
-_NOTE = re.compile(r"(?:^|\s)(?:# )?source_index = (\d{1,19})(?:, copy = (\d{1,19}))?\s*$")
+_NOTE = re.compile(r"(?:^|\s)(?:# )?source_index = (\d{1,19})(?:, copy = (\d{1,18}))?\s*$")
 
 
 def columns(table: pa.Table) -> pa.Table:
@@ -32,24 +32,25 @@ def notes(table: pa.Table) -> list[str]:
     """What to add to each row's comment: nothing for a row without a source."""
     if "source_index" not in table.column_names:
         return [""] * len(table)
-    return [_note(row) for row in columns(table).to_pylist()]
+    sources, copies = (column.to_pylist() for column in columns(table).columns)
+    return list(map(_note, sources, copies))
 
 
-def _note(row: dict[str, Any]) -> str:
-    if row["source_index"] is None:
+def _note(source: int | None, copy: int | None) -> str:
+    if source is None:
         return ""
-    return ", ".join(f"{name} = {value}" for name, value in row.items() if value is not None)
+    return f"source_index = {source}" if copy is None else f"source_index = {source}, copy = {copy}"
 
 
-def split_note(comment: str) -> tuple[str, dict[str, int]]:
+def split_note(comment: str) -> tuple[str, dict[str, Any]]:
     """The comment without its note, and the columns that the note held."""
     found = _NOTE.search(comment)
     if not found:
         return comment, {}
-    values = {name: int(digits) for name, digits in zip(COLUMNS, found.groups(), strict=True) if digits}
-    if max(values.values()) >= 2**63:
+    source, copy = int(found[1]), found[2] and int(found[2])
+    if source >= 2**63:
         return comment, {}
-    return comment[: found.start()], values
+    return comment[: found.start()], {"source_index": source, "copy": copy}
 
 
 def has_notes(file: InputFile) -> bool:

@@ -14,7 +14,8 @@ TEXTS, SLOTS, LABELS = "seq.in", "seq.out", "label"
 
 
 def find(folder: Path, name: str = TEXTS) -> Path | None:
-    return next((path for path in compression.all_forms(folder / name) if path.is_file()), None)
+    named = (path for path in sorted(folder.iterdir()) if compression.plain_name(path).name.lower() == name)
+    return next(filter(Path.is_file, named), None)
 
 
 def _length(file: InputFile) -> int:

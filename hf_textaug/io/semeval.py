@@ -46,7 +46,7 @@ def read(file: InputFile) -> Iterator[pa.Table]:
             for name in ("relation", "comment"):
                 if any(name in record for _, record in batch):
                     fields[name] = pa.string()
-            if lineage.has_notes(file):
+            if "source_index" in batch[0][1] or lineage.has_notes(file):
                 fields |= dict.fromkeys(lineage.COLUMNS, pa.int64())
         for line, record in batch:
             if ("relation" in record) != ("relation" in fields):

@@ -311,6 +311,8 @@ def test_splits_of_parallel_files(tmp_path):
     with pytest.raises(TextAugError, match="Choose from: train, train_5, valid"):
         rows_of(tmp_path, split="train_10")
     assert rows_of(parallel_files(tmp_path / "numbers", "good\n\nbad\n", labels="1\n\n0\n")) == ROWS
+    (tmp_path / "numbers/seq.in").rename(tmp_path / "numbers/seq.IN")
+    assert rows_of(tmp_path / "numbers") == ROWS
     assert rows_of(parallel_files(tmp_path / "bare", "a b\n")) == [{"text": "a b"}]
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from hf_textaug.errors import TextAugError
-from hf_textaug.io import check_output, read, write
+from hf_textaug.io import check_output, read, tables, write
 
 TABLE = pa.table({"text": ["good", "bad"], "label": [1, 0]})
 WRITER = """
@@ -71,6 +71,19 @@ def test_class_labels_keep_their_names(tmp_path):
     features = Features(text=Value("string"), label=ClassLabel(names=["neg", "pos"]))
     write(Dataset.from_dict({"text": ["a", "b"], "label": [1, -1]}, features), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "text,label\na,pos\nb,\n"
+
+
+def test_class_labels_keep_their_names_in_parquet_files_and_lists_of_fixed_length(tmp_path):
+    from datasets import ClassLabel, Dataset, Features, List, Value
+
+    label = ClassLabel(names=["neg", "pos"])
+    features = Features(text=Value("string"), label=label, votes=List(label, length=2))
+    write(
+        Dataset.from_dict({"text": ["a"], "label": [1], "votes": [[1, 0]]}, features), tmp_path / "a.parquet"
+    )
+    for data in (tables(tmp_path / "a.parquet"), read(tmp_path / "a.parquet", streaming=True)):
+        write(data, tmp_path / "a.jsonl", overwrite=True)
+        assert read(tmp_path / "a.jsonl")[0] == {"text": "a", "label": "pos", "votes": ["pos", "neg"]}
 
 
 def test_copies_get_ids_of_their_own_in_semeval_files(tmp_path):
