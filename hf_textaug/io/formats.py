@@ -85,10 +85,10 @@ def detect(file: InputFile) -> str:
         return "semeval"
     if suffix in _IECSIL or ("newline" in filled and "\t" in filled[0]):
         return "iecsil"
-    if file.header is None and conll.recognise(head, tagged=True):  # `question O` is no header
-        return "conll"
     delimiter = delimited.find_delimiter(head)
     if delimiter and any(names_columns(line.split(delimiter)) for line in filled[:5] if delimiter in line):
+        if file.header is None and conll.recognise(head, tagged=True):  # `question O` is no header
+            return "conll"
         return named or "csv"
     if file.header is None and conll.recognise(head):
         return "conll"

@@ -109,7 +109,8 @@ class Header:
             width = Counter(map(len, sample)).most_common(1)[0][0]
             return cls(_invent_names(sample, width), None, 0, single)
         names = [column_name(cell) or f"column_{i + 1}" for i, cell in enumerate(first)]
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
+        twice = [name for name, count in Counter(names).items() if count > 1]
+        if twice:
             raise file.error(f"two columns are called {twice[0]!r}. Rename one of them.")
         return cls(names, first, numbered[top][0] + 1, single)
 

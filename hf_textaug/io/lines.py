@@ -32,10 +32,9 @@ def _text_tables(texts: Iterable[str | None]) -> Iterator[pa.Table]:
 
 
 def read_plain(file: InputFile) -> Iterator[pa.Table]:
-    lines = (line for _, line in file.lines())
     if not file.empty_rows:
-        return _text_tables(line for line in lines if _is_text(line))
-    tables = _text_tables(line if _is_text(line) else None for line in lines)
+        return _text_tables(line for _, line in file.lines() if _is_text(line))
+    tables = _text_tables(line if _is_text(line) else None for _, line in file.lines())
     return filter(len, values.blanks_as_rows(tables))
 
 

@@ -69,7 +69,8 @@ def _table(records: list[dict[str, Any]], kind: pa.DataType) -> pa.Table:
 
 def _renamed(file: InputFile, table: pa.Table) -> pa.Table:
     names = [column_name(name) for name in table.column_names]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
+    twice = [name for name, count in Counter(names).items() if count > 1]
+    if twice:
         raise file.error(f"the key {twice[0]!r} is spelt in two ways. Spell it one way in all rows.")
     return table.rename_columns(names)
 
