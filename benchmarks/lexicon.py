@@ -13,9 +13,10 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import hf_textaug as ta
-from hf_textaug.lexicon import VectorSubstitutes, Word, english
+from hf_textaug.lexicon import VectorSubstitutes, Word
+from hf_textaug.lexicon.english import word_forms
 from hf_textaug.lexicon.frequency import common_words
-from hf_textaug.lexicon.treebank import read_treebank
+from hf_textaug.lexicon.taggers.treebank import read_treebank
 from hf_textaug.lexicon.vectors.neighbours import unit
 
 OPEN_CLASSES = "NOUN", "PROPN", "VERB", "ADJ", "ADV"
@@ -38,7 +39,7 @@ def english_vectors(sources: list[ta.Vectors]) -> None:
             opposites[lemma.name()].update(other.name() for other in lemma.antonyms())
 
     def lemmas(word: str) -> set[str]:
-        return {word, *english.readings(word).values()}
+        return {word, *word_forms.readings(word).values()}
 
     words = common_words("en", 6000)[::2]
     against = {word: set().union(*(opposites[lemma] for lemma in lemmas(word))) for word in words}

@@ -31,11 +31,14 @@ class Resource(ABC):
     def restore(spec: Spec, folder: str | Path) -> "Resource":
         """The resource that `save` described."""
         settings = dict(spec)
-        if (name := str(settings.pop("type", None))) not in Resource._types:
+        name = str(settings.pop("type", None))
+        if name not in Resource._types:
             raise unknown("resource", name, Resource._types)
         match list(settings.items()):
-            case [(how, str(value))] if resource := Resource._types[name]._restore(how, value, Path(folder)):
-                return resource
+            case [(how, str(value))]:
+                resource = Resource._types[name]._restore(how, value, Path(folder))
+                if resource is not None:
+                    return resource
         raise TextAugError(
             f"Unknown settings for {name}: {settings}. Save them again, or upgrade hf-textaug."
         )
@@ -63,10 +66,10 @@ class Stored(Resource):
 
     kind: ClassVar[str]
     _store: Store
-    _default: str | None  # the language whose default this is
+    _default: str | None  # the name by which a default is saved, such as its language
 
     @classmethod
-    def _over(cls, store: Store, call: str | None = None, default: str | None = None) -> Self:
+    def _from_store(cls, store: Store, call: str | None = None, default: str | None = None) -> Self:
         self = cls.__new__(cls)
         self._store, self.digest, self._default = store, store.digest, default
         self._call = call or f"{cls._loader()}({store.folder!r})"
@@ -78,7 +81,7 @@ class Stored(Resource):
 
     @classmethod
     def _from_files(cls, folder: Path, name: str = ".") -> Self:
-        return cls._over(Store.imported(cls.kind, folder, name, cls._fits))
+        return cls._from_store(Store.imported(cls.kind, folder, name, cls._is_valid))
 
     @classmethod
     def default(cls, lang: str) -> Resource:
@@ -86,7 +89,7 @@ class Stored(Resource):
 
     @staticmethod
     @abstractmethod
-    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+    def _is_valid(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
         """Whether saved content has the shape that this class relies on."""
 
     def _save(self, folder: Path) -> dict[str, str]:

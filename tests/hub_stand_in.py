@@ -14,6 +14,7 @@ import os
 import re
 import threading
 from contextlib import contextmanager
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -25,6 +26,8 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos = {}
+        self.requests = []  # the path of each GET and HEAD
+        self.history = {}  # the files of each commit that a client has seen
 
     def variables(self, home):
         return {
@@ -60,6 +63,7 @@ class Hub(ThreadingHTTPServer):
         for other_host in ("USE_PARQUET_EXPORT", "HF_UPDATE_DOWNLOAD_COUNTS"):
             monkeypatch.setattr(config, other_host, False)
         HfFileSystem.clear_instance_cache()
+        forget_commits(monkeypatch)
 
     def commit(self, repo):
         return hashlib.sha1(repr(sorted(self.repos[repo].items())).encode()).hexdigest()
@@ -69,6 +73,13 @@ class Hub(ThreadingHTTPServer):
             {"type": "file", "path": file, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}
             for file, content in self.repos[repo].items()
         ]
+
+
+def forget_commits(monkeypatch):
+    """Look the Hub's names up again, as a new process does."""
+    from hf_textaug.inference import hub
+
+    monkeypatch.setattr(hub, "latest_commit", cache(hub.latest_commit.__wrapped__))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -113,11 +124,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
+        hub.requests.append(path)
         repo, rest = re.fullmatch(r"(?:/api/models|/api)?/((?:datasets/)?[^/]*/?[^/]*)/?(.*)", path).groups()
         if repo not in hub.repos:
             return self.reply({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
         files, commit = hub.repos[repo], hub.commit(repo)
-        action, _, name = [*rest.split("/", 2), "", ""][:3]
+        hub.history[commit] = dict(files)
+        action, revision, name = [*rest.split("/", 2), "", ""][:3]
+        if revision in hub.history:
+            files, commit = hub.history[revision], revision
         if action in ("", "revision"):
             return self.reply(
                 {"id": repo, "sha": commit, "siblings": [{"rfilename": file} for file in files]}

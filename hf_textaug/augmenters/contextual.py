@@ -10,7 +10,7 @@ from ..engine import flags as f
 from ..engine.compiled import Array
 from ..errors import TextAugError, unknown
 from ..lexicon import Checkpoint, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
-from ..lexicon.language import Language, folded, language
+from ..lexicon.language import Language, folded, get_language
 from ..lexicon.masked import Slot, predictions, vocabulary
 from .base import check_integer
 from .words import WordEditor
@@ -73,7 +73,7 @@ class ContextualWords(WordEditor):
             self._set(candidates="vectors", vectors=Vectors.load(source, lang=self.lang))
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
-        known, inserting = language(self.lang, self.lists), self.action == "insert"
+        language, inserting = get_language(self.lang, self.lists), self.action == "insert"
         offers: dict[Word, list[str]] = {}
         if inserting:
             eligible = self.placed(tokens, tokens.gaps(), gaps=True) & tokens.in_editable_rows()
@@ -82,7 +82,7 @@ class ContextualWords(WordEditor):
             words = _words(tokens, np.flatnonzero(eligible))
             if self.candidates == "model":
                 eligible[eligible] = [
-                    self.raw or not (known.is_fixed(folded(w.text)) or known.is_name(w)) for w in words
+                    self.raw or not (language.is_fixed(folded(w.text)) or language.is_name(w)) for w in words
                 ]
             else:
                 offers = dict(zip(words, self._offers(words), strict=True))
@@ -92,7 +92,7 @@ class ContextualWords(WordEditor):
         if offers:
             found = self._ranked(tokens.batch.texts(), slots, [[word.text, *offers[word]] for word in words])
         else:
-            found = self._predicted(tokens, picks, slots, known)
+            found = self._predicted(tokens, picks, slots, language)
 
         counts = np.array([len(options) for options in found], np.int64)
         turns = draws.turns(tokens.row[picks], picks - tokens.first[tokens.row[picks]], counts)
@@ -106,21 +106,23 @@ class ContextualWords(WordEditor):
             return WordNetSubstitutes(wordnet=WordNet.load(self.wordnet), all_senses=True, **shared)(words)  # type: ignore[arg-type]
         return VectorSubstitutes(vectors=Vectors.load(self.vectors), **shared)(words)  # type: ignore[arg-type]
 
-    def _predicted(self, tokens: Tokens, picks: Array, slots: list[Slot], known: Language) -> list[list[str]]:
+    def _predicted(
+        self, tokens: Tokens, picks: Array, slots: list[Slot], language: Language
+    ) -> list[list[str]]:
         """The model's own best words for each slot."""
         found: list[list[str]] = [[] for _ in slots]
         model, inserting = self._checkpoint, self.action == "insert"
         # An inserted word is held against both of its neighbours, a replacing one against the old word.
         here, before = _words(tokens, picks), _words(tokens, picks - inserting)
         for number, logits in predictions(model, tokens.batch.texts(), slots):
-            words, ids = vocabulary(model, known, self.raw)
+            words, ids = vocabulary(model, language, self.raw)
             scores, word = logits[0, ids], here[number]
             rivals = {folded(word.text), folded(before[number].text)} - {""}
             best = np.argpartition(-scores, min(len(ids) - 1, self.top_k + 30))[: self.top_k + 30]
             kept: dict[str, float] = {}
             for place in sorted(best.tolist(), key=lambda place: (-scores[place], place)):
                 text = words[place].lower() if word.initial and not inserting else words[place]
-                if folded(text) not in rivals and (self.raw or self._suits(text, rivals, known)):
+                if folded(text) not in rivals and (self.raw or self._suits(text, rivals, language)):
                     kept.setdefault(text, scores[place])
                     if len(kept) == self.top_k:
                         break
@@ -128,12 +130,12 @@ class ContextualWords(WordEditor):
         return found
 
     @staticmethod
-    def _suits(text: str, rivals: set[str], known: Language) -> bool:
+    def _suits(text: str, rivals: set[str], language: Language) -> bool:
         lower = folded(text)
         return (
-            not known.is_name(Word(text))
-            and (not rivals or any(known.same_script(lower, rival) for rival in rivals))
-            and not any(known.is_no_substitute(rival, lower) for rival in rivals)
+            not language.is_name(Word(text))
+            and (not rivals or any(language.same_script(lower, rival) for rival in rivals))
+            and not any(language.is_no_substitute(rival, lower) for rival in rivals)
         )
 
     def _ranked(self, texts: list[str], slots: list[Slot], offers: list[list[str]]) -> list[list[str]]:

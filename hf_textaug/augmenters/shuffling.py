@@ -6,7 +6,7 @@ from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
 from ..engine.compiled import Array, helper, kernel
 from ..engine.draws import pick
-from ..engine.edits import stranding
+from ..engine.edits import deletion_breaks
 from .words import WordEditor
 
 _SEARCH = 64  # tokens to try for a partner, so that a row of one repeated word stays quick
@@ -36,7 +36,7 @@ class RandomDelete(WordEditor):
 def _dispensable(flags: Array, eligible: Array) -> Array:
     for t in range(len(flags) - 1):
         if not (flags[t - 1] & flags[t + 1] & f.WORD and flags[t + 1] & f.SPACED) and eligible[t]:
-            eligible[t] = not stranding(flags, t, t + 1)
+            eligible[t] = not deletion_breaks(flags, t, t + 1)
     return eligible
 
 
@@ -55,13 +55,15 @@ def _swaps(
     eligible: Array, keys: Array, copy: int, rate: float, keep_openers: bool,
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     free = eligible.astype(np.uint8)
-    for row in range(len(keys) if keep_openers else 0):
-        others = 0  # its capital may be a name's, so there is no right way to spell it elsewhere
-        for t in range(first[row], first[row + 1]):
-            free[t] &= flags[t] & f.OPENING != f.OPENING
-            others += free[t]
-        for t in range(first[row], first[row + 1] if others < 2 else 0):
-            free[t] = eligible[t]
+    if keep_openers:  # their capital may be a name's, so there is no right way to spell them elsewhere
+        for row in range(len(keys)):
+            others = 0
+            for t in range(first[row], first[row + 1]):
+                free[t] &= flags[t] & f.OPENING != f.OPENING
+                others += free[t]
+            if others < 2:
+                for t in range(first[row], first[row + 1]):
+                    free[t] = eligible[t]
     picks, rows, _ = pick(first, free, keys, copy, rate, word_counts, 2)
     for t in picks:
         free[t] = 0

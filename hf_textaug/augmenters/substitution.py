@@ -1,20 +1,18 @@
 """Bringing in related words, from WordNet or from word vectors."""
 
 from collections.abc import Sequence
-from dataclasses import field
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..cache.key_value import Journal
+from ..cache import KeyValueCache
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..engine.compiled import Array
 from ..engine.memo import Candidates, Query
 from ..errors import TextAugError
 from ..lexicon import Substitutes, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
-from ..storage import digest
-from .base import BEHAVIOUR_VERSION, check_integer
+from .base import check_integer
 from .words import TAGS, WordEditor
 
 
@@ -53,7 +51,11 @@ class Substituting(WordEditor, abstract=True):
         if sure not in self._memos:
             shared = {"lang": self.lang, "top_k": self.top_k, "raw": self.raw, "lists": self.lists}
             self._memos[sure] = _candidates(self.substitutes(sure_tags=sure, **shared))
-        return self._memos[sure].draw(tokens, self._sources(tokens, tags), tags, draws, self.rate)
+        return self._memos[sure].draw(tokens, self._sources(tokens, tags), tags, draws, *self._quota(tokens))
+
+    def _quota(self, tokens: Tokens) -> tuple[float, Array]:
+        """How many words to draw in each row, as a share and what it is a share of."""
+        return self.rate, tokens.word_counts
 
     def _sources(self, tokens: Tokens, tags: Array) -> Array:
         return self.eligible(tokens, tags)
@@ -119,7 +121,16 @@ class TSSR(SimilarWords):
     Without `pos`, the word may have any part of speech.
     """
 
-    rate: float = field(default=1e-9, repr=False)  # the least that still makes one edit
+    rate: float | None = None  # type: ignore[assignment]
+
+    def _check_rate(self) -> None:
+        if self.rate is not None:
+            super()._check_rate()
+
+    def _quota(self, tokens: Tokens) -> tuple[float, Array]:
+        if self.rate is None:
+            return 1.0, np.ones_like(tokens.word_counts)  # one word, however long the row
+        return super()._quota(tokens)
 
     @property
     def _uses_tags(self) -> bool:
@@ -169,7 +180,7 @@ class RandomInsert(Substituting):
 def _candidates(substitutes: Substitutes) -> Candidates:
     """One memo for all the augmenters that would fill theirs alike."""
 
-    def work(questions: list[Query]) -> Sequence[Sequence[str]]:
-        return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in questions])
+    def work(queries: list[Query]) -> Sequence[Sequence[str]]:
+        return substitutes([Word(text, TAGS[tag], opening) for text, tag, opening in queries])
 
-    return Candidates(work, Journal(digest(BEHAVIOUR_VERSION, substitutes.digest)), substitutes.table())
+    return Candidates(work, KeyValueCache("candidates", substitutes.digest), substitutes.table())

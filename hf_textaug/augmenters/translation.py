@@ -98,16 +98,19 @@ class BackTranslate(Editor):
             Checkpoint.load(self.backward or ""), self.prefixes[1], self.codes and self.codes[::-1]
         )
         wordy = [any(map(str.isalpha, "".join(sentence.stretches))) for sentence in sentences]
-        texts = [" ".join(s.text.split()) * some for s, some in zip(sentences, wordy, strict=True)]
+        texts = [
+            " ".join(s.text.split()) if has_words else ""
+            for s, has_words in zip(sentences, wordy, strict=True)
+        ]
         row_seeds = (draws.uniform(0) * 2**53).astype(np.int64).tolist()
         seeds = [row_seeds[sentence.row] + len(text) for sentence, text in zip(sentences, texts, strict=True)]
         outputs = back(there(texts, seeds, self.temperature), seeds)
         return [
-            (self._is_sound(text, output) and realigned(sentence, output)) or sentence.stretches
+            (self._is_faithful(text, output) and realigned(sentence, output)) or sentence.stretches
             for sentence, text, output in zip(sentences, texts, outputs, strict=True)
         ]
 
-    def _is_sound(self, text: str, output: str) -> bool:
+    def _is_faithful(self, text: str, output: str) -> bool:
         """A model that lost a clause or began to repeat itself changed the length; nor may it add a "not"."""
         listed = frozenset() if "negations" in self.unprotect else negations(self.lang)
         counts = {sum(word in listed for word in _TOKEN.findall(t.lower())) for t in (text, output)}
@@ -186,7 +189,8 @@ def _joined(sentences: list[_Sentence], stretches: list[list[str]]) -> dict[int,
 def _spaced(text: str, tokens: Tokens, lo: int) -> str:
     flags = tokens.flags[lo - 1]
     if tokens.batch.tokenized:
-        return " " * (not flags & f.END) + "".join(f"{token} " for token in _TOKEN.findall(text))
+        spaced = "".join(f"{token} " for token in _TOKEN.findall(text))
+        return spaced if flags & f.END else f" {spaced}"
     if flags & (f.URL | f.EMAIL) and tokens.flags[lo] & f.SPACED and text[:1].strip():
         return f" {text}"  # punctuation would join the address
     return text

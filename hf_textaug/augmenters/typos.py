@@ -34,8 +34,9 @@ class Typos(WordEditor):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(kinds=as_tuple(self.kinds))
-        for kind in set(self.kinds or [""]) - set(KINDS):
-            raise unknown("kind of typo", kind, KINDS)
+        unknown_kinds = [kind for kind in self.kinds or [""] if kind not in KINDS]
+        if unknown_kinds:
+            raise unknown("kind of typo", unknown_kinds[0], KINDS)
         if self.keyboard not in (None, *KEYBOARDS):
             raise unknown("keyboard", str(self.keyboard), KEYBOARDS)
 

@@ -37,17 +37,21 @@ class WordEditor(Editor, abstract=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set(rate=check_share("rate", self.rate))
+        self._check_rate()
         if self.pos is not None:
             self._set(pos=tuple(str(tag).upper() for tag in as_tuple(self.pos)))
-        for tag in set(self.pos or ()) - set(TAGS):
-            raise unknown("part of speech", tag, filter(None, TAGS))
+        unknown_tags = set(self.pos or ()) - set(UNIVERSAL)
+        if unknown_tags:
+            raise unknown("part of speech", min(unknown_tags), UNIVERSAL)
         if self.where not in PLACES:
             raise unknown("value of where", self.where, PLACES)
         if self.where == "entities" and "entities" not in self.unprotect:
             self._set(unprotect=(*self.unprotect, "entities"))
         if self.tagger is not None:
             self._set(tagger=Tagger.load(self.tagger))
+
+    def _check_rate(self) -> None:
+        self._set(rate=check_share("rate", self.rate))
 
     def eligible(self, tokens: Tokens, tags: Array | None = None) -> Array:
         """A mask of the words that the settings allow to be edited."""
@@ -71,11 +75,11 @@ class WordEditor(Editor, abstract=True):
     def tags(self, tokens: Tokens, wanted: Array) -> Array:
         """The number in `TAGS` of at least the wanted tokens."""
         batch, numbers = tokens.batch, np.zeros(len(wanted), np.uint8)
-        if (given := batch.notes.word_tags) is not None:
-            encoded = given.dictionary_encode()
-            known = np.array([*map(_number, encoded.dictionary.to_pylist()), 0], np.uint8)
+        if batch.notes.word_tags is not None:
+            encoded = batch.notes.word_tags.dictionary_encode()
+            tag_numbers = np.array([*map(_number, encoded.dictionary.to_pylist()), 0], np.uint8)
             column = np.append(encoded.indices.to_numpy(), -1)  # the last is for words of no origin
-            numbers[wanted] = known[column[batch.origin[tokens.start[wanted]]]]
+            numbers[wanted] = tag_numbers[column[batch.origin[tokens.start[wanted]]]]
         elif self.active_tagger.contextual:
             sentences, visible = tokens.sentences()
             tagged = self.active_tagger.tag([words for words in sentences if words])
@@ -120,9 +124,8 @@ class WordAugmenter(WordEditor, abstract=True):
         edited: dict[int, str] = {}
         for row in np.flatnonzero(np.diff(by_row)):
             chosen = (places[by_row[row] : by_row[row + 1]] - begins[row]).tolist()
-            for place, text in self.edit(
-                sentences[row], list(chosen), random.Random(float(seeds[row]))
-            ).items():
+            changes = self.edit(sentences[row], list(chosen), random.Random(float(seeds[row])))
+            for place, text in changes.items():
                 if place not in chosen:
                     raise TextAugError(
                         f"{type(self).__name__}.edit changed word {place}; it may change {chosen}."
@@ -138,9 +141,9 @@ def _number(tag: str) -> int:
 
 @cache
 def _tag_memo(tagger: Tagger) -> WordMemo:
-    def work(questions: list[Query]) -> Array:
+    def work(queries: list[Query]) -> Array:
         # The comma tells the tagger that a capital is not just the start of a sentence.
-        tagged = tagger.tag([[word] if opening else [",", word] for word, _, opening in questions])
+        tagged = tagger.tag([[word] if opening else [",", word] for word, _, opening in queries])
         return np.array([_NUMBERS.get(tags[-1], 0) for tags in tagged], np.int64)
 
     return WordMemo(work)

@@ -1,69 +1,106 @@
-"""Word lists that were costly to find, kept on disk and shared by processes."""
+"""Small results that were costly to find, kept on disk and shared by processes."""
 
 import json
+import sqlite3
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
 
-from ..storage import cache_dir, transact
+from ..storage import cache_dir
 
-_MEMO = "memo (key PRIMARY KEY, words, crc) WITHOUT ROWID"
-_JOURNAL = "journal (id INTEGER PRIMARY KEY, record, crc)"
-
-
-def remembered(
-    name: str, keys: Sequence[str], find: Callable[[list[str]], list[list[str]]]
-) -> list[list[str]]:
-    """The list for each key. `find` is asked only for those that no process has stored under `name`."""
-    path = cache_dir("neighbours") / f"{name}.sqlite"
-    # Keys go in as JSON, which has room for the lone surrogates and NULs that SQLite has not.
-    codes = {key: json.dumps(key) for key in keys}
-    query = "SELECT key, words, crc FROM memo WHERE key IN (SELECT value FROM json_each(?))"
-    rows = transact(path, _MEMO, query, [json.dumps(list(codes.values()))])
-    sound = {code: words for code, words, crc in rows if crc == _crc(code, words)}
-    known = dict(zip(sound, json.loads(f"[{','.join(sound.values())}]"), strict=True))
-    if missing := [key for key, code in codes.items() if code not in known]:
-        found = dict(zip((codes[key] for key in missing), find(missing), strict=True))
-        texts = {code: json.dumps(words) for code, words in found.items()}
-        transact(
-            path,
-            _MEMO,
-            "REPLACE INTO memo SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
-            " json_extract(value, '$[2]') FROM json_each(?)",
-            [json.dumps([(code, words, _crc(code, words)) for code, words in texts.items()])],
-        )
-        known |= found
-    return [known[codes[key]] for key in keys]
+BUSY_SECONDS = 10.0
+_TABLE = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, key UNIQUE, value, checksum)"
+_DAMAGED = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
 
 
-class Journal:
-    """Records of a few byte strings, which any process may add to. A later one reads them all in one go."""
+class KeyValueCache:
+    """Bytes by key, in the SQLite file `name` under `cache_dir(kind)`.
 
-    def __init__(self, name: str) -> None:
-        self._name, self._last, self._own = f"{name}.sqlite", 0, set[int]()
+    A cache only saves time, so no fault in it stops the work: where it is damaged, full or busy, a read
+    is a miss and a write is dropped.
+    """
 
-    def news(self) -> list[tuple[bytes, ...]]:
-        """The records that others have added since the last call."""
-        query = "SELECT id, record, crc FROM journal WHERE id > ? ORDER BY id"
-        rows = transact(cache_dir("neighbours") / self._name, _JOURNAL, query, [self._last])
-        self._last = rows[-1][0] if rows else self._last
-        sound = (record for _, record, crc in rows if isinstance(record, bytes) and crc == zlib.crc32(record))
-        return [_unpacked(record) for record in sound if zlib.crc32(record) not in self._own]
+    def __init__(self, kind: str, name: str) -> None:
+        self._kind, self._name = kind, name
+        self._last_read = 0
+        self._written: set[str] = set()
 
-    def append(self, record: tuple[bytes, ...]) -> None:
-        packed = b"".join(len(part).to_bytes(8) + part for part in record)
-        self._own.add(crc := zlib.crc32(packed))
-        statement = "INSERT INTO journal VALUES (NULL, ?, ?)"
-        transact(cache_dir("neighbours") / self._name, _JOURNAL, statement, (packed, crc))
+    def get(self, keys: Iterable[str]) -> dict[str, bytes]:
+        """The values of those keys that have one."""
+        wanted = {_hashed(key): key for key in keys}
+        query = "SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?))"
+        rows = self._execute(query, [[json.dumps(list(wanted))]])
+        return {wanted[key]: value for key, value in _intact(rows).items() if key in wanted}
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        hashed = {_hashed(key): value for key, value in values.items()}
+        self._written.update(hashed)
+        rows = [(key, value, _checksum(key, value)) for key, value in hashed.items()]
+        self._execute("REPLACE INTO entries VALUES (NULL, ?, ?, ?)", rows)
+
+    def get_or_compute(
+        self, keys: Sequence[str], compute: Callable[[list[str]], Iterable[bytes]], chunk_size: int
+    ) -> dict[str, bytes]:
+        """The value of every key. Missing ones are stored a chunk at a time, so that an interruption loses little."""
+        values = self.get(keys)
+        missing = [key for key in dict.fromkeys(keys) if key not in values]
+        for start in range(0, len(missing), chunk_size):
+            chunk = missing[start : start + chunk_size]
+            computed = dict(zip(chunk, compute(chunk), strict=True))
+            self.put(computed)
+            values |= computed
+        return values
+
+    def new_values(self) -> list[bytes]:
+        """The values that others have stored since the last call; all of them on the first."""
+        rows = self._execute("SELECT * FROM entries WHERE id > ? ORDER BY id", [[self._last_read]])
+        if rows:
+            self._last_read = rows[-1][0]
+        return [value for key, value in _intact(rows).items() if key not in self._written]
+
+    def _execute(self, statement: str, parameters: Sequence[Sequence[Any]]) -> list[Any]:
+        """Run `statement` with each of `parameters`, in one transaction."""
+        try:
+            path = cache_dir(self._kind) / f"{self._name}.sqlite"
+        except OSError:
+            return []
+        try:
+            # A connection lasts for one call, since it must not cross a fork.
+            with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as database, database:
+                database.text_factory = lambda raw: raw.decode(errors="replace")
+                database.execute("PRAGMA synchronous = OFF")  # every entry has a checksum
+                database.execute(_TABLE)
+                if len(parameters) == 1:
+                    return database.execute(statement, parameters[0]).fetchall()
+                database.executemany(statement, parameters)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in _DAMAGED:
+                self._discard(path)
+        except UnicodeDecodeError:  # SQLite's message quotes a damaged table definition
+            self._discard(path)
+        return []
+
+    def _discard(self, path: Path) -> None:
+        self._last_read = 0
+        with suppress(OSError):
+            path.unlink()
 
 
-def _unpacked(packed: bytes) -> tuple[bytes, ...]:
-    parts, start = [], 0
-    while start < len(packed):
-        end = start + 8 + int.from_bytes(packed[start : start + 8])
-        parts.append(packed[start + 8 : end])
-        start = end
-    return tuple(parts)
+def _hashed(key: str) -> str:
+    """A key may be long, or hold the NULs and lone surrogates that SQLite's text cannot."""
+    return blake2b(key.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-def _crc(code: str, words: str) -> int:
-    return zlib.crc32(f"{code}{words}".encode())
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
+def _intact(rows: list[Any]) -> dict[str, bytes]:
+    return {
+        key: value
+        for _, key, value, checksum in rows
+        if isinstance(key, str) and isinstance(value, bytes) and checksum == _checksum(key, value)
+    }

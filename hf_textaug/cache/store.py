@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import versions
 from ..errors import TextAugError
 from ..storage import atomic_write, cache_dir, digest, file_hash, inside
 
-FORMAT_VERSION = 1
-DATA, ARRAYS, SEAL = "data.json", "arrays.safetensors", "seal.json"
+DATA, ARRAYS, CHECKSUM = "data.json", "arrays.safetensors", "checksum.json"
 
 Content = tuple[dict[str, Any], dict[str, np.ndarray]]
 
@@ -45,8 +45,9 @@ class Store:
     @classmethod
     def cached(cls, kind: str, key: Any, build: Callable[[], Content]) -> "Store":
         """The store for `key`. It is built where it is absent or damaged, by one process at a time."""
-        folder = cache_dir(kind) / digest(FORMAT_VERSION, key)
-        if store := cls._intact(folder):
+        folder = cache_dir(kind) / digest(kind, versions.STORE_FORMAT, key)
+        store = cls._intact(folder)
+        if store is not None:
             return store
         from filelock import FileLock
 
@@ -56,18 +57,19 @@ class Store:
     @classmethod
     def of(cls, kind: str, data: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Store":
         """The store for content that is already in memory."""
-        hashes = {name: hashlib.sha256(_plain(array).data).hexdigest() for name, array in arrays.items()}
+        hashes = {name: hashlib.sha256(_float32(array).data).hexdigest() for name, array in arrays.items()}
         return cls.cached(kind, [data, hashes], lambda: (data, arrays))
 
     @classmethod
     def _intact(cls, folder: Path) -> "Store | None":
         files = folder / DATA, folder / ARRAYS
         try:
-            stamped, content = json.loads((folder / SEAL).read_bytes())
-            sound = stamped == digest(content, stamp(*files)) or content == content_digest(*files)
+            stamped, content = json.loads((folder / CHECKSUM).read_bytes())
+            # Files with the size and time that they were written with need not be read.
+            intact = stamped == digest(content, stamp(*files)) or content == content_digest(*files)
         except (OSError, ValueError, TypeError):
             return None
-        return cls(str(folder), content) if sound else None
+        return cls(str(folder), content) if intact else None
 
     @classmethod
     def _write(cls, folder: Path, data: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Store":
@@ -77,18 +79,18 @@ class Store:
         with atomic_write(folder) as draft:
             draft.mkdir()
             files = draft / DATA, draft / ARRAYS
-            text = json.dumps({**data, "format_version": FORMAT_VERSION}, separators=(",", ":"))
+            text = json.dumps({**data, "format_version": versions.STORE_FORMAT}, separators=(",", ":"))
             files[0].write_bytes(text.encode())
             try:
-                save_file({name: _plain(array) for name, array in arrays.items()}, files[1])
+                save_file({name: _float32(array) for name, array in arrays.items()}, files[1])
             except SafetensorError as error:
                 raise OSError(
                     f"Cannot write to {folder.parent} ({error}). Make room, or set HF_TEXTAUG_CACHE."
                 ) from error
             content = content_digest(*files)
-            (draft / SEAL).write_text(json.dumps([digest(content, stamp(*files)), content]))
-        for remembered in _data, _arrays:  # this process may still have the damaged files open
-            remembered.cache_clear()
+            (draft / CHECKSUM).write_text(json.dumps([digest(content, stamp(*files)), content]))
+        for loaded in _data, _arrays:  # this process may still have the damaged files open
+            loaded.cache_clear()
         return cls(str(folder), content)
 
     @property
@@ -118,7 +120,8 @@ class Store:
 
         def read() -> Content:
             data, arrays = json.loads(files[0].read_bytes()), load_file(files[1])
-            if (version := data.pop("format_version")) != FORMAT_VERSION:
+            version = data.pop("format_version")
+            if version != versions.STORE_FORMAT:
                 raise ValueError(f"format version {version!r} needs another release of hf-textaug")
             if not check(data, arrays):
                 raise ValueError("its parts do not fit together")
@@ -131,7 +134,7 @@ class Store:
             raise TextAugError(f"Cannot read the saved {kind} {name!r} ({error}). Save it again.") from error
 
 
-def _plain(array: np.ndarray) -> np.ndarray:
+def _float32(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, dtype=np.float32)
 
 

@@ -65,13 +65,15 @@ class Edits(NamedTuple):
             self.lo, self.hi, self.text, self.start, self.stop, int(self.fit),
             self.lo.argsort(kind="stable"), capitals,
         )  # fmt: skip
-        if articles and len(cuts := article_patches(data, bounds, cuts, free)):
-            data, bounds, origin = splice(data, bounds, origin, cuts, _N)
+        if articles:
+            cuts = article_patches(data, bounds, cuts, free)
+            if len(cuts):
+                data, bounds, origin = splice(data, bounds, origin, cuts, _N)
         return Batch(data, bounds, origin, batch.tokenized, batch.notes)
 
 
 @helper
-def stranding(flags: Array, lo: int, hi: int) -> bool:
+def deletion_breaks(flags: Array, lo: int, hi: int) -> bool:
     """Whether deleting these tokens would empty a row, an entity, a clause or the stretch between entities."""
     left, right = flags[lo - 1], flags[hi]  # before the very first token, this finds the last END
     if left & (f.URL | f.EMAIL) and not right & (f.SPACED | f.END):
@@ -158,7 +160,7 @@ def _apply(
             while k < len(order) and los[order[k]] == hi and text_starts[order[k]] == text_stops[order[k]]:
                 hi = his[order[k]]
                 k += 1
-            hi -= stranding(flags, lo, hi)
+            hi -= deletion_breaks(flags, lo, hi)
             if hi <= lo:
                 continue
             a, b = row_start, start[hi]

@@ -1,30 +1,24 @@
 """Work that is done once for each distinct word and then found by kernels."""
 
+import struct
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from typing import Protocol
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
+from ..cache import KeyValueCache
 from . import flags as f
 from .compiled import Array, kernel, offsets
-from .draws import ELIGIBLE, UNKNOWN, UNUSABLE, Draws, pick, turn
+from .draws import ELIGIBLE, INELIGIBLE, UNKNOWN, UNUSABLE, Draws, pick, turn
 from .hashing import MISSING, HashTable, find, hash_bytes, mix
 from .strings import Strings
 from .tokens import Tokens
 
 Query = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
-Record = tuple[bytes, ...]
+_HEADER = "4q"  # the sizes of the parts of a record
 _COUNT_BITS = 20
 _COUNT = (1 << _COUNT_BITS) - 1
-
-
-class Journal(Protocol):
-    """Where processes leave what they have worked out."""
-
-    def news(self) -> list[Record]: ...
-    def append(self, record: Record) -> None: ...
 
 
 class _Memo:
@@ -33,7 +27,7 @@ class _Memo:
     def __init__(self) -> None:
         self._table, self._lock = HashTable(), threading.Lock()
 
-    def _known(self, tokens: Tokens, wanted: Array, tags: Array) -> tuple[Array, Array]:
+    def _find(self, tokens: Tokens, wanted: Array, tags: Array) -> tuple[Array, Array]:
         """The key of each wanted token, and its number: `MISSING` if it is not yet known, 0 if not wanted."""
         data = tokens.batch.data
         return _look_up(self._table.slots, data, tokens.start, tokens.end, tokens.flags, wanted, tags)
@@ -43,7 +37,7 @@ def _distinct(new: Array, keys: Array) -> Array:
     return new[np.unique(keys[new], return_index=True)[1]]
 
 
-def _questions(tokens: Tokens, new: Array, tags: Array) -> list[Query]:
+def _queries(tokens: Tokens, new: Array, tags: Array) -> list[Query]:
     opening = tokens.flags[new] & f.OPENING == f.OPENING
     return list(zip(tokens.texts(new), tags[new].tolist(), opening.tolist(), strict=True))
 
@@ -58,72 +52,90 @@ class WordMemo(_Memo):
     def all(self, tokens: Tokens, wanted: Array) -> Array:
         tags = np.zeros(len(wanted), np.uint8)
         with self._lock:
-            keys, numbers = self._known(tokens, wanted, tags)
-            if not len(new := np.flatnonzero(numbers == MISSING)):
+            keys, numbers = self._find(tokens, wanted, tags)
+            new = np.flatnonzero(numbers == MISSING)
+            if not len(new):
                 return numbers
             new = _distinct(new, keys)
-            self._table.add(keys[new], self._work(_questions(tokens, new, tags)))
-            return self._known(tokens, wanted, tags)[1]
+            self._table.add(keys[new], self._work(_queries(tokens, new, tags)))
+            return self._find(tokens, wanted, tags)[1]
 
 
 class Candidates(_Memo):
     """The texts that may stand in for each word. They are worked out only for words that are drawn.
 
     If just a known `vocabulary` has any when untagged, a batch's words are instead all settled in one round.
+    Each round is one record in `cache`, from which other processes take it.
     A word's number packs where its candidates begin in `_texts`, and how many they are.
     """
 
     def __init__(
         self,
         work: Callable[[list[Query]], Sequence[Sequence[str]]],
-        journal: Journal,
+        cache: KeyValueCache,
         vocabulary: Iterable[str] | None = None,
     ) -> None:
         super().__init__()
-        self._work, self._journal = work, journal
+        self._work, self._cache = work, cache
         self._texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
         self._vocabulary = (
             None if vocabulary is None else np.unique(Strings.of(vocabulary).hashes(as_words=True))
         )
 
     def draw(
-        self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float
+        self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float, totals: Array
     ) -> tuple[Array, Array, Strings, Array]:
-        """Pick words that have candidates. Returns them, their rows, some texts, and the one that each drew."""
+        """Pick `rate * totals` words in each row, among those that have candidates.
+
+        Returns them, their rows, some texts, and the one that each drew.
+        """
         while True:
             with self._lock:
-                keys, numbers = self._known(tokens, eligible, tags)
+                keys, numbers = self._find(tokens, eligible, tags)
             picks, rows, which, unknown = _draw(
-                tokens.first, eligible, keys, numbers, draws.keys, draws.copy, rate, tokens.word_counts
+                tokens.first, eligible, keys, numbers, draws.keys, draws.copy, rate, totals
             )
             if not len(unknown):
                 return picks, rows, self._texts, which
             with self._lock:
-                if not (records := self._journal.news()):
+                records = self._cache.new_values()
+                if not records:
                     new = unknown if self._vocabulary is None else np.flatnonzero(numbers == MISSING)
-                    records = [self._record(tokens, _distinct(new, keys), keys, tags)]
-                    self._journal.append(records[0])
+                    new = _distinct(new, keys)
+                    records = [self._record(tokens, new, keys, tags)]
+                    self._cache.put({keys[new].tobytes().hex(): records[0]})
                 self._absorb(records)
 
-    def _record(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> Record:
+    def _record(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> bytes:
         asked = np.ones(len(new), bool)
         if self._vocabulary is not None and len(self._vocabulary):
             hashes = tokens.hashes[new]
             nearest = self._vocabulary.take(np.searchsorted(self._vocabulary, hashes), mode="clip")
             asked = (nearest == hashes) | (tags[new] != 0)
-        lists = self._work(_questions(tokens, new[asked], tags))
+        lists = self._work(_queries(tokens, new[asked], tags))
         data, bounds = Strings.of(chain.from_iterable(lists))
         counts = np.zeros(len(new), np.int64)
         counts[asked] = list(map(len, lists))
-        return tuple(array.tobytes() for array in (keys[new], counts, np.diff(bounds), data))
+        return _pack(keys[new], counts, np.diff(bounds), data)
 
-    def _absorb(self, records: list[Record]) -> None:
-        *numbers, data = map(bytearray().join, zip(*records, strict=True))
+    def _absorb(self, records: list[bytes]) -> None:
+        *numbers, data = map(bytearray().join, zip(*map(_unpack, records), strict=True))
         keys, counts, lengths = (np.frombuffer(column, np.int64) for column in numbers)
         old = self._texts
         bounds = np.append(old.bounds, offsets(lengths)[1:] + old.bounds[-1])
         self._texts = Strings(np.append(old.data, np.frombuffer(data, np.uint8)), bounds)
         self._table.add(keys, (offsets(counts)[:-1] + len(old.bounds) - 1) << _COUNT_BITS | counts)
+
+
+def _pack(keys: Array, counts: Array, lengths: Array, text: Array) -> bytes:
+    """The words' keys, how many candidates each has, the candidates' lengths, and their text."""
+    header = struct.pack(_HEADER, keys.nbytes, counts.nbytes, lengths.nbytes, text.nbytes)
+    return header + b"".join(array.tobytes() for array in (keys, counts, lengths, text))
+
+
+def _unpack(record: bytes) -> list[bytes]:
+    bounds = accumulate(struct.unpack_from(_HEADER, record), initial=struct.calcsize(_HEADER))
+    return [record[start:end] for start, end in pairwise(bounds)]
 
 
 @kernel
@@ -153,9 +165,8 @@ def _draw(
 ) -> tuple[Array, Array, Array, Array]:
     state = np.empty(len(eligible), np.uint8)
     for t in range(len(state)):
-        state[t] = eligible[t] * (
-            UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & _COUNT else UNUSABLE
-        )
+        found = UNKNOWN if numbers[t] == MISSING else ELIGIBLE if numbers[t] & _COUNT else UNUSABLE
+        state[t] = found if eligible[t] else INELIGIBLE
     picks, rows, unknown = pick(first, state, keys, copy, rate, totals, 1)
     which = np.empty(len(picks), np.int64)
     for i, t in enumerate(picks):

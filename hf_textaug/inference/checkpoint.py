@@ -13,8 +13,10 @@ from ..cache.store import Store, content_digest, source_key
 from ..errors import MissingResource, TextAugError
 from ..resources import Resource
 from ..storage import atomic_write, digest, inside
+from . import hub
 
 MAX_TOKENS = 512
+HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*(/\w[\w.-]*)?)(@(?P<commit>[0-9a-f]{40}))?")
 # Weights, settings and vocabularies. Pickles, code and training logs are left behind.
 MODEL_FILES = (
     "*.safetensors *.safetensors.index.json *config.json *token*.json vocab.* merges.txt *.model *.spm"
@@ -36,18 +38,36 @@ def without_progress_bars() -> Iterator[None]:
 
 
 class Checkpoint(Resource):
-    """A Hub model is saved by its name and a local one in full. It is read on first use."""
+    """A model that is read on first use. One on the Hub is saved by name and commit, a local one in full.
+
+    Args:
+        source: A folder, or a name on the Hub. `name@commit` asks for that commit and not the latest.
+
+    Attributes:
+        source: The folder, or the name without its commit.
+        revision: The commit that is loaded. None for a folder, and for a name that cannot be found.
+    """
 
     def __init__(self, source: str | Path) -> None:
-        self.source, self.local = str(source), Path(source).is_dir()
-        self._call = repr(self.source)
+        self.local = Path(source).is_dir()
+        self.revision: str | None = None
+        self._call = repr(str(source))
         if self.local:
             self.source = str(Path(source).resolve())
             self.digest = folder_digest(Path(source), self._files())
-        elif re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", self.source):
-            self.digest = digest(self.source)
-        else:
-            raise MissingResource(f"The model {self.source!r} is neither a folder nor a name on the Hub.")
+            return
+        parts = HUB_NAME.fullmatch(str(source))
+        # transformers would take a folder of that name, and ignore the commit.
+        if parts is None or Path(parts["name"]).is_dir():
+            raise MissingResource(f"The model {str(source)!r} is neither a folder nor a name on the Hub.")
+        self.source = parts["name"]
+        self.revision = parts["commit"] or hub.latest_commit(self.source)
+        self.digest = digest(self.source, self.revision)
+
+    @property
+    def pinned_source(self) -> str:
+        """The string that gives this very checkpoint again: `name@commit`, or the folder."""
+        return f"{self.source}@{self.revision}" if self.revision else self.source
 
     @classmethod
     def load(cls, source: "str | Path | Checkpoint") -> "Checkpoint":
@@ -63,8 +83,9 @@ class Checkpoint(Resource):
 
     def model(self, auto_class: str = "AutoModel", *, exact: bool = False, layers: int | None = None) -> Any:
         """The model on the best device, for inference. Unless `exact`, in the fastest precision there."""
-        from .device import best_device
+        from .device import best_device, limit_threads_in_worker
 
+        limit_threads_in_worker()
         return _model(self, auto_class, exact, layers, best_device())
 
     def config(self) -> Any:
@@ -95,12 +116,14 @@ class Checkpoint(Resource):
         # Unused heads and layers are expected here, so the loader's report on them is only noise.
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()
-        at_hand = self.local or try_to_load_from_cache(self.source, "model.safetensors")
+        downloaded = self.local or try_to_load_from_cache(
+            self.source, "model.safetensors", revision=self.revision
+        )
         try:
             # Only downloads need a bar. Weights that a checkpoint lacks are drawn at random.
-            with without_progress_bars() if at_hand else nullcontext(), torch.random.fork_rng(devices=[]):
+            with without_progress_bars() if downloaded else nullcontext(), torch.random.fork_rng(devices=[]):
                 return getattr(transformers, auto_class).from_pretrained(
-                    self.source, trust_remote_code=False, **options
+                    self.source, revision=self.revision or "main", trust_remote_code=False, **options
                 )
         except (OSError, ValueError) as error:
             raise MissingResource(
@@ -115,7 +138,7 @@ class Checkpoint(Resource):
 
     def _save(self, folder: Path) -> dict[str, str]:
         if not self.local:
-            return {"hub": self.source}
+            return {"hub": self.pinned_source}
         target = folder / f"model-{self.digest[:8]}"
         for file in self._files():
             # Older releases of transformers wrote local paths into their settings.
@@ -173,7 +196,8 @@ def _model(checkpoint: Checkpoint, auto_class: str, exact: bool, layers: int | N
     model, report = checkpoint._read(
         auto_class, config=config, dtype=dtype, use_safetensors=True, output_loading_info=True
     )
-    if absent := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+    absent = sorted(key for key in report["missing_keys"] if "pooler" not in key)
+    if absent:
         raise MissingResource(
             f"The model {checkpoint} has no weights for {absent[0]}, so it would guess at random."
             f" Choose one that was trained as an {auto_class}."

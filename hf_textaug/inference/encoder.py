@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ..cache import KeyValueCache
 from ..errors import unknown
+from ..storage import digest
 from .checkpoint import Checkpoint
 
 POOLINGS = "cls", "mean"
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+CACHE_CHUNK = 2048  # texts between two writes to the cache
 
 
 def encode(
@@ -20,16 +23,33 @@ def encode(
     layer: int | None = None,
     pooling: str = "mean",
     exact: bool = False,
+    cache: bool = False,
 ) -> np.ndarray:
     """float32 features of `texts` after `layer` (the last by default). Later layers are never loaded.
 
     Texts are cut at 512 tokens. With `exact` the model runs in float32 even where bfloat16 is faster.
+    With `cache` each text's features are kept on disk, and the model is loaded only for new texts.
     """
-    import torch
-
     if pooling not in POOLINGS:
         raise unknown("pooling", pooling, POOLINGS)
     checkpoint = Checkpoint.load(model)
+    if not cache or len(texts) == 0:
+        return _features(texts, checkpoint, layer, pooling, exact)
+
+    def compute(chunk: list[str]) -> list[bytes]:
+        return [row.tobytes() for row in _features(chunk, checkpoint, layer, pooling, exact)]
+
+    name = digest(checkpoint.digest, None if layer is None else int(layer), pooling, exact)
+    by_length = sorted(texts, key=lambda text: (len(text), text))  # so that a chunk needs little padding
+    stored = KeyValueCache("features", name).get_or_compute(by_length, compute, CACHE_CHUNK)
+    return np.stack([np.frombuffer(stored[text], np.float32) for text in texts])
+
+
+def _features(
+    texts: Sequence[str], checkpoint: Checkpoint, layer: int | None, pooling: str, exact: bool
+) -> np.ndarray:
+    import torch
+
     network, tokenizer = checkpoint.model(exact=exact, layers=layer), checkpoint.tokenizer()
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     features = np.zeros((len(places), network.config.hidden_size), np.float32)
@@ -46,10 +66,8 @@ def encode(
 def classify(texts: Sequence[str], model: str | Path | Checkpoint) -> list[int]:
     """The number of the label that a sequence classifier gives each text."""
     checkpoint = Checkpoint.load(model)
-    network, tokenizer = (
-        checkpoint.model("AutoModelForSequenceClassification", exact=True),
-        checkpoint.tokenizer(),
-    )
+    network = checkpoint.model("AutoModelForSequenceClassification", exact=True)
+    tokenizer = checkpoint.tokenizer()
     ids = tokenizer(list(texts), truncation=True, max_length=checkpoint.max_tokens())["input_ids"]
     labels = np.zeros(len(texts), np.int64)
     for rows, inputs in batches(ids, tokenizer.pad_token_id, network.device):

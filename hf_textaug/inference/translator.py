@@ -25,10 +25,8 @@ class Translator(NamedTuple):
         if not any(texts):
             return outputs
         # In float32, so that a close call between two words falls the same way in every batch.
-        model, tokenizer = (
-            self.checkpoint.model("AutoModelForSeq2SeqLM", exact=True),
-            self.checkpoint.tokenizer(),
-        )
+        model = self.checkpoint.model("AutoModelForSeq2SeqLM", exact=True)
+        tokenizer = self.checkpoint.tokenizer()
         options = self._language_options(tokenizer)
         encoded = tokenizer([self.prefix + text for text in texts], verbose=False)["input_ids"]
         usable = [n for n, ids in enumerate(encoded) if texts[n] and len(ids) <= self.checkpoint.max_tokens()]

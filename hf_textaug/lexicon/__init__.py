@@ -3,21 +3,29 @@
 from ..inference.checkpoint import Checkpoint
 from ..inference.encoder import encode
 from ..resources import Resource
+from .english.synonyms import WordNetSubstitutes
+from .english.wordnet import WordNet
 from .frequency import language_code
 from .language import Word, WordLists
 from .substitutes import Substitutes
-from .synonyms import WordNetSubstitutes
-from .tagger import Tagger
-from .tags import UNIVERSAL, universal
+from .taggers.base import Tagger
+from .taggers.lookup import LexiconTagger
+from .taggers.model import ModelTagger
+from .taggers.perceptron import PerceptronTagger
+from .taggers.spacy_pipeline import SpacyTagger
+from .taggers.tags import UNIVERSAL, universal
 from .vectors.similar import VectorSubstitutes
 from .vectors.table import Vectors
 from .word_lists import negations, stopwords
-from .wordnet import WordNet
 
 __all__ = [
     "UNIVERSAL",
     "Checkpoint",
+    "LexiconTagger",
+    "ModelTagger",
+    "PerceptronTagger",
     "Resource",
+    "SpacyTagger",
     "Substitutes",
     "Tagger",
     "VectorSubstitutes",

@@ -10,9 +10,10 @@ import numpy as np
 from ..cache.store import Store
 from ..errors import TextAugError
 from ..resources import Stored
-from . import english, morphology
+from . import morphology
+from .english import word_forms
 from .frequency import WORD, frequencies
-from .tags import universal
+from .taggers.tags import universal
 from .word_lists import Opposites, is_vulgar, negations, opposed, stopwords
 
 
@@ -54,7 +55,7 @@ class WordLists(Stored):
         return f"WordLists({', '.join(given)})"
 
     @staticmethod
-    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+    def _is_valid(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
         return WordLists(**data)._store.data.keys() > data.keys()
 
 
@@ -174,59 +175,62 @@ class English(Language):
     def is_name(self, word: Word) -> bool:
         if not (word.text.islower() or word.text.isupper() or (word.initial and word.text.istitle())):
             return True
-        return (word.tag == "PROPN" and not word.initial) or english.is_name(word.text)
+        return (word.tag == "PROPN" and not word.initial) or word_forms.is_name(word.text)
 
     def _is_listed_name(self, word: str) -> bool:
         # A word of running text that the table of forms lacks is mostly a name or an abbreviation.
-        return not english.readings(word) and word in frequencies("en")
+        return not word_forms.readings(word) and word in frequencies("en")
 
     def lemmas(self, word: str) -> set[str]:
-        lemmas = {word, self._lemmas.get(word, word), *english.readings(word).values()}
+        lemmas = {word, self._lemmas.get(word, word), *word_forms.readings(word).values()}
         if word.endswith("ly"):
             stems = word[:-2], word[:-3] + "y", word[:-1] + "e", word[:-4]
-            lemmas.update(stem for stem in stems if "JJ" in english.readings(stem))
+            lemmas.update(stem for stem in stems if "JJ" in word_forms.readings(stem))
         return lemmas
 
     def _alike(self, word: str, other: str) -> bool:
-        if english.readings(word) and english.readings(other):
+        if word_forms.readings(word) and word_forms.readings(other):
             return _american(word) == _american(other)
         return super()._alike(word, other)
 
-    def readings(self, word: Word, sure: bool) -> english.Readings:
+    def readings(self, word: Word, sure: bool) -> word_forms.Readings:
         text = folded(word.text)
-        likely = english.likely_readings(text)
-        if word.tag in (None, "PROPN") or (not sure and word.tag == english.usual_tag(word.text)):
+        likely = word_forms.likely_readings(text)
+        if word.tag in (None, "PROPN") or (not sure and word.tag == word_forms.usual_tag(word.text)):
             return likely
-        for options in likely, english.readings(text):
-            if fitting := {tag: lemma for tag, lemma in options.items() if universal(tag) == word.tag}:
+        for options in likely, word_forms.readings(text):
+            fitting = {tag: lemma for tag, lemma in options.items() if universal(tag) == word.tag}
+            if fitting:
                 return fitting
         return likely
 
     def needs(self, word: Word, sure: bool) -> frozenset[str]:
-        if readings := self.readings(word, sure):
+        readings = self.readings(word, sure)
+        if readings:
             return _forms(readings)
-        return frozenset({english.guessed_tag(folded(word.text))})
+        return frozenset({word_forms.guessed_tag(folded(word.text))})
 
     def offers(self, word: str) -> frozenset[str]:
         head = word.rpartition(" ")[2]
-        if readings := english.likely_readings(head):
+        readings = word_forms.likely_readings(head)
+        if readings:
             return _forms(readings)
-        guess = english.guessed_tag(head)
+        guess = word_forms.guessed_tag(head)
         return frozenset({guess, "count", "mass"} if guess == "NN" else {guess})
 
     def best_inflected(self, word: str, candidates: list[str], strict: bool) -> list[str]:
         """Words whose forms are known, where there are any: the others' were guessed from their endings."""
-        known = [candidate for candidate in candidates if english.readings(candidate)]
-        return known if known and english.readings(word) else candidates
+        known = [candidate for candidate in candidates if word_forms.readings(candidate)]
+        return known if known and word_forms.readings(word) else candidates
 
 
 @lru_cache(maxsize=8)
-def language(code: str | None, lists: WordLists | None = None) -> Language:
+def get_language(code: str | None, lists: WordLists | None = None) -> Language:
     return (English if code == "en" else Language)(code, lists)
 
 
-def _forms(readings: english.Readings) -> frozenset[str]:
-    return frozenset(readings) | (english.noun_uses(readings["NN"]) if "NN" in readings else frozenset())
+def _forms(readings: word_forms.Readings) -> frozenset[str]:
+    return frozenset(readings) | (word_forms.noun_uses(readings["NN"]) if "NN" in readings else frozenset())
 
 
 def _script(word: str) -> str:

@@ -97,16 +97,16 @@ def _windows(
 
 
 @lru_cache(maxsize=4)
-def vocabulary(checkpoint: Checkpoint, known: Language, raw: bool) -> tuple[list[str], np.ndarray]:
+def vocabulary(checkpoint: Checkpoint, language: Language, raw: bool) -> tuple[list[str], np.ndarray]:
     """The model's whole words that may be brought into a text, and their ids."""
-    frequency = frequencies(known.code)
+    frequency = frequencies(language.code)
     words = {
         word: row
         for word, row in checkpoint.whole_words(WORD).items()
-        if not known.is_negation(folded(word))
+        if not language.is_negation(folded(word))
         and (
             raw
-            or (known.admits(folded(word)) and (not frequency or frequency.get(folded(word), 0) >= RAREST))
+            or (language.admits(folded(word)) and (not frequency or frequency.get(folded(word), 0) >= RAREST))
         )
     }
     return list(words), np.array(list(words.values()), np.int64)

@@ -40,7 +40,11 @@ def shared_start(word: str, other: str) -> int:
 def _paradigms(code: str | None) -> dict[str, set[str]]:
     endings = defaultdict(set)
     for word in islice(frequencies(code), ATTESTED):
-        if (base := lemma(word, code)) and (ending := word[shared_start(word, base.lower()) :]):
+        base = lemma(word, code)
+        if not base:
+            continue
+        ending = word[shared_start(word, base.lower()) :]
+        if ending:
             endings[base].add(ending[-2:])
     return dict(endings)
 

@@ -4,14 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
+from .. import versions
 from ..errors import TextAugError
 from ..resources import Resource
 from ..storage import digest
 from .frequency import language_code
-from .language import Language, Word, WordLists, folded, language
-from .word_lists import lists_digest
-
-BEHAVIOUR = 3  # goes up whenever the same settings and lists would give other candidates
+from .language import Language, Word, WordLists, folded, get_language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +19,8 @@ class Substitutes(ABC):
     lang: str | None = None
     top_k: int | None = 5
     raw: bool = False  # the papers' behaviour: only stop words are left alone, and nothing is filtered
-    sure_tags: bool = (
-        False  # tags were read in context, so a substitute need not suit a word's other readings
-    )
+    # Tags were read in context, so a substitute need not suit a word's other readings.
+    sure_tags: bool = False
     lists: WordLists | None = None
 
     def __post_init__(self) -> None:
@@ -34,16 +31,16 @@ class Substitutes(ABC):
     def digest(self) -> str:
         values = [getattr(self, field.name) for field in fields(self)]
         settings = [value.digest if isinstance(value, Resource) else value for value in values]
-        return digest(type(self).__name__, BEHAVIOUR, lists_digest(), settings)
+        return digest(type(self).__name__, versions.fingerprint(), settings)
 
     def __call__(self, words: Sequence[Word]) -> list[list[str]]:
-        known = self._language()
+        language = self._language()
         free = [
             word
             for word in dict.fromkeys(words)
-            if not known.is_fixed(folded(word.text)) and (self.raw or not known.is_name(word))
+            if not language.is_fixed(folded(word.text)) and (self.raw or not language.is_name(word))
         ]
-        found = dict(zip(free, self._candidates(free, known), strict=True)) if free else {}
+        found = dict(zip(free, self._candidates(free, language), strict=True)) if free else {}
         return [found.get(word, [])[: self.top_k] for word in words]
 
     def table(self) -> dict[str, list[str]] | None:
@@ -51,7 +48,7 @@ class Substitutes(ABC):
         return None
 
     def _language(self) -> Language:
-        return language(self.lang and language_code(self.lang), self.lists)
+        return get_language(self.lang and language_code(self.lang), self.lists)
 
     @abstractmethod
-    def _candidates(self, words: list[Word], known: Language) -> list[list[str]]: ...
+    def _candidates(self, words: list[Word], language: Language) -> list[list[str]]: ...

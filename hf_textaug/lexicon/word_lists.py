@@ -4,29 +4,20 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
-from ..storage import digest
+from .. import versions
 from .frequency import language_code
 
-LISTS = Path(__file__).parent / "lists"
 SHORTEST_STEM = 3
 # Malayalam, Tamil, Kannada and Telugu join a negation to the word before it.
 NEGATING_ENDINGS = ("ല്ല", "ല്ലെന്ന്", "ല്ലാതെ", "ല്ലാത്ത", "രുത്", "ல்லை", "ಲ್ಲ", "లేదు", "కాదు")
 
 
 @cache
-def lists_digest() -> str:
-    """Changes with any list, so that candidates cached under an older one are not used."""
-    return digest([path.read_text(encoding="utf-8") for path in sorted(LISTS.glob("*.txt"))])
-
-
-@cache
 def _lines(name: str) -> dict[str, list[str]]:
     lines = defaultdict(list)
-    for line in unicodedata.normalize(
-        "NFC", (LISTS / f"{name}.txt").read_text(encoding="utf-8")
-    ).splitlines():
+    text = (versions.WORD_LISTS / f"{name}.txt").read_text(encoding="utf-8")
+    for line in unicodedata.normalize("NFC", text).splitlines():
         if not line.startswith("#"):
             lang, _, words = line.partition(": ")
             lines[lang].append(words)
@@ -57,9 +48,12 @@ def stopwords(lang: str | None) -> frozenset[str]:
 def negations(lang: str | None) -> frozenset[str]:
     """The lower-case negations of a language; those of all languages for None, or for one without a list."""
     code = lang and language_code(lang)
-    known = _lines("negations")
-    codes = ["nb", "nn"] if code == "no" else [code] if code and code in known else list(known)
-    return frozenset(_words("negations", *codes))
+    listed = _lines("negations")
+    if code == "no":
+        return frozenset(_words("negations", "nb", "nn"))
+    if code and code in listed:
+        return frozenset(_words("negations", code))
+    return frozenset(_words("negations", *listed))
 
 
 @cache

@@ -1,6 +1,8 @@
 import re
+from functools import partial
 
 import pytest
+import torch
 from datasets import Dataset
 
 import hf_textaug as ta
@@ -55,7 +57,9 @@ def test_a_text_longer_than_the_model_is_edited_to_its_end_and_its_own_masks_sta
     assert variant.count("[MASK]") == 80 and len(places) >= 9 and max(places) > 400
 
 
-def test_workers_agree_after_the_parent_has_used_the_model():
+def test_workers_agree_after_the_parent_has_used_the_model(request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)  # a thread pool, on which a forked worker could hang
     aug, ds = (
         ta.ContextualWords(lang="en"),
         Dataset.from_dict({"text": [SENTENCE, "A very good film indeed."]}),

@@ -1,5 +1,7 @@
 import multiprocessing
 import os
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -7,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors import SafetensorError
 
-from hf_textaug.cache.key_value import remembered
-from hf_textaug.cache.store import Store
+from hf_textaug.cache import KeyValueCache, Store
 from hf_textaug.lexicon import Vectors
 from hf_textaug.lexicon.vectors import neighbours
 
@@ -37,17 +38,57 @@ def test_the_gpu_routine_finds_the_same_neighbours(monkeypatch):
     assert neighbours.nearest(table[:30], table, 5) == expected
 
 
-def test_a_list_is_found_once(cache):
+def test_a_value_is_computed_once(cache):
     asked = []
 
-    def find(keys):
+    def compute(keys):
         asked.append(keys)
-        return [[key, key.upper()] for key in keys]
+        return [ascii(key).encode() for key in keys]
 
-    odd = 'é"\0\n'
-    assert remembered("name", ["a", odd, "a"], find) == [["a", "A"], [odd, odd.upper()], ["a", "A"]]
-    assert remembered("name", [odd, "b"], find) == [[odd, odd.upper()], ["b", "B"]]
-    assert asked == [["a", odd], ["b"]]
+    odd = 'é"\0\n\ud800'
+    for keys in ["a", odd, "a", ""], [odd, "b"]:
+        values = KeyValueCache("kind", "name").get_or_compute(keys, compute, chunk_size=2)
+        assert values == {key: ascii(key).encode() for key in keys}
+    assert asked == [["a", odd], [""], ["b"]]
+
+
+def test_new_values_are_those_of_others_and_come_once(cache):
+    ours, theirs = KeyValueCache("kind", "name"), KeyValueCache("kind", "name")
+    theirs.put({"a": b"1", "b": b"2"})
+    ours.put({"c": b"3"})
+    assert ours.new_values() == [b"1", b"2"]
+    theirs.put({"d": b"4"})
+    assert ours.new_values() == [b"4"]
+    assert ours.new_values() == []
+
+
+def test_a_busy_cache_is_a_miss_and_is_kept(cache, monkeypatch):
+    monkeypatch.setattr("hf_textaug.cache.key_value.BUSY_SECONDS", 0.01)
+    values = KeyValueCache("kind", "name")
+    values.put({"a": b"1"})
+    with closing(sqlite3.connect(cache / "kind" / "name.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        values.put({"b": b"2"})
+        assert values.get(["a"]) == {}
+    assert values.get(["a", "b"]) == {"a": b"1"}
+
+
+def test_a_cache_that_cannot_be_made_is_a_miss(cache):
+    cache.write_text("a file, where the folder should be")
+    assert KeyValueCache("kind", "name").get_or_compute(["a"], lambda _: [b"1"], 9) == {"a": b"1"}
+
+
+def test_no_damaged_byte_gives_an_error_or_a_wrong_value(cache):
+    stored = {"a": b"first", "b": b"second"}
+    KeyValueCache("kind", "name").put(stored)
+    file = cache / "kind" / "name.sqlite"
+    intact = file.read_bytes()
+    for place in (place for place, byte in enumerate(intact) if byte):
+        file.write_bytes(intact[:place] + bytes([intact[place] ^ 0x81]) + intact[place + 1 :])
+        values = KeyValueCache("kind", "name")
+        assert values.get(stored).items() <= stored.items()
+        assert set(values.new_values()) <= set(stored.values())
+        values.put({"c": b"third"})
 
 
 DAMAGE = {
@@ -59,7 +100,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("pattern", ["*.sqlite", "data.json", "*.safetensors", "seal.json"])
+@pytest.mark.parametrize("pattern", ["*.sqlite", "data.json", "*.safetensors", "checksum.json"])
 def test_a_damaged_cache_is_rebuilt(pattern, damage, tmp_path, cache):
     (tmp_path / "file").write_text("cat 1 0\ndog 1 0.5\nbus 0 1\n")
     Vectors.load(tmp_path / "file").neighbours(["cat"], 2)
@@ -68,7 +109,7 @@ def test_a_damaged_cache_is_rebuilt(pattern, damage, tmp_path, cache):
     file.write_bytes(DAMAGE[damage](sound))
     os.utime(file, (1, 1))  # a clock's tick may be longer than this test
     assert Vectors.load(tmp_path / "file").neighbours(["cat", "bus"], 2) == [["dog", "bus"], ["dog", "cat"]]
-    assert pattern in ("*.sqlite", "seal.json") or file.read_bytes() == sound
+    assert pattern in ("*.sqlite", "checksum.json") or file.read_bytes() == sound
 
 
 def test_a_full_disk_leaves_nothing_half_written(cache, monkeypatch):
@@ -88,7 +129,7 @@ def fill(log):
         matrix = np.random.default_rng(0).normal(size=(2000, 16))
         return {"words": [f"w{row}" for row in range(2000)]}, {"matrix": matrix}
 
-    vectors = Vectors._over(Store.cached("vectors", "shared", build))
+    vectors = Vectors._from_store(Store.cached("vectors", "shared", build))
     return [vectors.neighbours(vectors.words[start : start + 20], 3) for start in range(0, 400, 10)]
 
 

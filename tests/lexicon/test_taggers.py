@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hf_textaug import TextAugError
 from hf_textaug.lexicon import UNIVERSAL, Resource, Tagger, universal
-from hf_textaug.lexicon.treebank import read_treebank
+from hf_textaug.lexicon.taggers.treebank import read_treebank
 
 SWEDISH = [
     [("Barnen", "NOUN"), ("leker", "VERB"), ("i", "ADP"), ("parken", "NOUN"), (".", "PUNCT")],

@@ -1,4 +1,5 @@
 import shutil
+import socket
 
 import pytest
 
@@ -25,9 +26,22 @@ def bare_machine(tmp_path, cache, monkeypatch):
     monkeypatch.delenv("NLTK_DATA", raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("nltk.data.path", [str(tmp_path / "data")])
-    monkeypatch.setattr("hf_textaug.lexicon.wordnet.DEBIAN_FOLDER", str(tmp_path / "absent"))
+    monkeypatch.setattr("hf_textaug.lexicon.english.wordnet.DEBIAN_FOLDER", str(tmp_path / "absent"))
     monkeypatch.setattr(nltk_data, "_unreachable", set())
+    (tmp_path / "index.xml").touch()
+    monkeypatch.setattr("nltk.downloader.Downloader.DEFAULT_URL", (tmp_path / "index.xml").as_uri())
     return tmp_path / "data"
+
+
+def test_a_silent_server_is_not_left_to_nltk(bare_machine, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(nltk_data, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("nltk.download", lambda *_, **__: pytest.fail("NLTK would wait for minutes"))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/index.xml"
+        monkeypatch.setattr("nltk.downloader.Downloader.DEFAULT_URL", url)
+        with pytest.raises(TextAugError, match=r"nltk\.downloader wordnet"):
+            WordNet()
 
 
 def test_without_data_or_network_there_is_one_error_and_one_attempt(bare_machine, monkeypatch):

@@ -71,7 +71,8 @@ def _read_text(stream: Iterable[bytes]) -> Table:
     if not first:
         raise ValueError("it is empty")
     promised = None
-    if header := re.fullmatch(r"\s*(\d+)\s+(\d+)\s*", first[0][1].decode("utf-8-sig")):
+    header = re.fullmatch(r"\s*(\d+)\s+(\d+)\s*", first[0][1].decode("utf-8-sig"))
+    if header:
         promised, dim = int(header[1]), int(header[2])
         del first[0]
     else:

@@ -53,7 +53,8 @@ def sentences_of(corpus: Any, text: str | None) -> list[list[str]]:
             ) from error
     if isinstance(corpus, dict) and "train" in corpus:
         corpus = corpus["train"]
-    if columns := getattr(corpus, "column_names", None):
+    columns = getattr(corpus, "column_names", None)
+    if columns:
         names = [
             name
             for name in ([text] if text else ["text", "sentence", "tokens", "context"])

@@ -1,5 +1,6 @@
 """Word vectors from any source, converted once and then memory-mapped."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from ...cache.key_value import remembered
+from ... import versions
+from ...cache import KeyValueCache
 from ...cache.store import ARRAYS, Content, Store, source_key
 from ...errors import MissingResource, TextAugError
-from ...inference.checkpoint import Checkpoint
-from ...resources import Stored
+from ...inference.checkpoint import HUB_NAME, Checkpoint
+from ...resources import Resource, Stored
 from ...storage import digest
-from .. import spacy_models as pipelines
+from .. import spacy_models
 from ..frequency import common_words, language_code
 from . import files as vector_files
 from . import makers as vector_makers
 from .neighbours import nearest
 
 ENCODED_WORDS = 25_000
+SEARCHED_AT_ONCE = 50_000  # words between two writes to the cache
 OWN_VECTORS = (
     "Give vectors=: a word2vec, GloVe or fastText file, a spaCy pipeline, Vectors.train(texts) for your own"
     " corpus, or Vectors.from_encoder(model, words=...) for an encoder that knows the language."
@@ -47,12 +50,12 @@ class Vectors(Stored):
         if isinstance(source, Mapping):
             content = _content(list(source), list(source.values()))
         elif hasattr(source, "pipe_names"):
-            content = pipelines.from_vocab(source.vocab, source.lang)
+            content = spacy_models.from_vocab(source.vocab, source.lang)
         elif hasattr(getattr(source, "wv", source), "index_to_key"):
             content = _content(*vector_files.from_gensim(source))
         else:
             raise TextAugError(f"A {type(source).__name__} holds no word vectors. {OWN_VECTORS}")
-        return cls._over(Store.of(cls.kind, *content))
+        return cls._from_store(Store.of(cls.kind, *content))
 
     @classmethod
     def _named(cls, source: str | Path, lang: str | None) -> "Vectors":
@@ -61,9 +64,9 @@ class Vectors(Stored):
             return cls._from_files(path)
         if path.is_file():
             store = Store.cached(cls.kind, source_key(path), lambda: _content(*vector_files.read_file(path)))
-        elif folder := pipelines.pipeline_folder(path if path.exists() else name):
+        elif folder := spacy_models.pipeline_folder(path if path.exists() else name):
             store = Store.cached(
-                cls.kind, source_key(folder / "vocab"), lambda: pipelines.read_vocab(folder, lang)
+                cls.kind, source_key(folder / "vocab"), lambda: spacy_models.read_vocab(folder, lang)
             )
         elif re.fullmatch(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)*-\d+", name):
             store = Store.cached(cls.kind, ["gensim", name], lambda: _download(name))
@@ -73,24 +76,36 @@ class Vectors(Stored):
             raise MissingResource(f"The spaCy pipeline is not installed: python -m spacy download {name}")
         else:
             raise MissingResource(f"There are no vectors at {name!r}. {OWN_VECTORS}")
-        return cls._over(store, f"Vectors.load({name!r})")
+        return cls._from_store(store, f"Vectors.load({name!r})")
 
     @classmethod
     def default(cls, lang: str) -> "Vectors":
         """Vectors that need no set-up. They are made from a Hub encoder on first use."""
+        return cls._default_at(lang, commit=None)
+
+    @classmethod
+    def _default_at(cls, lang: str, commit: str | None) -> "Vectors":
+        """The default vectors from this commit of their encoder; for None, from the latest."""
         code = language_code(lang)
-        if code == "en":
-            made = cls.from_encoder(vector_makers.ENGLISH_ENCODER)
-        elif code in vector_makers.MULTILINGUAL.split():
-            made = cls.from_encoder(vector_makers.MULTILINGUAL_ENCODER, lang=code)
-        else:
+        if code != "en" and code not in vector_makers.MULTILINGUAL.split():
             raise MissingResource(f"There are no default vectors for lang={lang!r}. {OWN_VECTORS}")
-        return cls._over(made._store, f"Vectors.default({code!r})", default=code)
+        name = vector_makers.ENGLISH_ENCODER if code == "en" else vector_makers.MULTILINGUAL_ENCODER
+        encoder = Checkpoint(f"{name}@{commit}" if commit else name)
+        made = cls.from_encoder(encoder, lang=None if code == "en" else code)
+        saved_as = f"{code}@{encoder.revision}" if encoder.revision else code
+        return cls._from_store(made._store, f"Vectors.default({code!r})", default=saved_as)
+
+    @classmethod
+    def _restore(cls, how: str, name: str, folder: Path) -> Resource | None:
+        if how == "default":
+            lang, _, commit = name.partition("@")
+            return cls._default_at(lang, commit or None)
+        return super()._restore(how, name, folder)
 
     @classmethod
     def from_encoder(
         cls,
-        model: str | Path,
+        model: str | Path | Checkpoint,
         *,
         lang: str | None = None,
         words: Iterable[str] | None = None,
@@ -103,13 +118,18 @@ class Vectors(Stored):
         def build() -> Content:
             if given is None and code is None:
                 return _content(*vector_makers.input_table(checkpoint))
-            if not (listed := common_words(code, size) if given is None else given):
+            listed = common_words(code, size) if given is None else given
+            if not listed:
                 raise MissingResource(f"There is no word list for lang={lang!r}. Give words=[...].")
             return _content(*vector_makers.encoded_words(checkpoint, listed), lang=code)
 
-        settings = f", lang={code!r}" * bool(code) + f", size={size}" * (size != ENCODED_WORDS)
-        call = f"Vectors.from_encoder({checkpoint}{settings})" if given is None else None
-        return cls._over(Store.cached(cls.kind, [checkpoint.digest, code, given, size], build), call)
+        arguments = [repr(checkpoint)]
+        if code:
+            arguments.append(f"lang={code!r}")
+        if size != ENCODED_WORDS:
+            arguments.append(f"size={size}")
+        call = f"Vectors.from_encoder({', '.join(arguments)})" if given is None else None
+        return cls._from_store(Store.cached(cls.kind, [checkpoint.digest, code, given, size], build), call)
 
     @classmethod
     def train(
@@ -135,7 +155,7 @@ class Vectors(Stored):
             raise TextAugError("dim, window, min_count and epochs must each be at least 1.")
         sentences = vector_makers.sentences_of(corpus, text)
         key = [sentences, settings]
-        return cls._over(
+        return cls._from_store(
             Store.cached(cls.kind, key, lambda: _content(*vector_makers.word2vec(sentences, **settings)))
         )
 
@@ -169,9 +189,10 @@ class Vectors(Stored):
 
     def embed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The vector of each word, zero where it has none, and whether it has one."""
-        if floret := self._store.data.get("floret"):
+        floret = self._store.data.get("floret")
+        if floret:
             composed = [unicodedata.normalize("NFC", word) for word in words]
-            vectors = pipelines.floret_vectors(composed, self._store.arrays["buckets"], **floret)
+            vectors = spacy_models.floret_vectors(composed, self._store.arrays["buckets"], **floret)
             return vectors, np.count_nonzero(vectors, axis=1) > 0
         rows = self.lookup(words)
         return np.asarray(self.matrix)[rows] * (rows >= 0)[:, None], rows >= 0
@@ -181,20 +202,24 @@ class Vectors(Stored):
         if isinstance(words, str) or k < 1:
             raise TextAugError("neighbours takes a list of words and a k of at least 1.")
 
-        def search(missing: list[str]) -> list[list[str]]:
+        def search(missing: list[str]) -> list[bytes]:
             found = nearest(self.embed(missing)[0], self.matrix, k + 1)
             return [
-                [self.words[row] for row, _ in rows if row != own][:k]
+                json.dumps([self.words[row] for row, _ in rows if row != own][:k]).encode()
                 for own, rows in zip(self.lookup(missing), found, strict=True)
             ]
 
-        return remembered(digest(self.digest, k), words, search)
+        cache = KeyValueCache("neighbours", digest(versions.fingerprint(), self.digest, k))
+        lists = cache.get_or_compute(words, search, SEARCHED_AT_ONCE)
+        return json.loads(
+            b"[%b]" % b",".join(lists[word] for word in words)
+        )  # one parse is quicker than many
 
     @staticmethod
-    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+    def _is_valid(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
         words, matrix = data["words"], arrays["matrix"]
-        if floret := data.get("floret"):
-            pipelines.floret_vectors(["a"], arrays["buckets"], **floret)
+        if data.get("floret"):
+            spacy_models.floret_vectors(["a"], arrays["buckets"], **data["floret"])
         return (
             data.keys() <= {"words", "lang", "aliases", "floret"}
             and matrix.ndim == 2
@@ -214,7 +239,8 @@ def _content(words: list[str], rows: Any, lang: str | None = None) -> Content:
         raise TextAugError(
             "Vectors need at least one word, and as many numbers for each word as for the next."
         )
-    if len(broken := np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))):
+    broken = np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))
+    if len(broken):
         raise TextAugError(f"The vector of {words[broken[0]]!r} is not finite. Mend or remove it.")
     return {"words": [unicodedata.normalize("NFC", word) for word in words], "lang": lang}, {"matrix": matrix}
 
@@ -222,7 +248,7 @@ def _content(words: list[str], rows: Any, lang: str | None = None) -> Content:
 def _is_hub_name(name: str) -> bool:
     """`owner/model`, unless it looks like a mistyped path to a file."""
     is_file = re.search(r"\.(txt|vec|bin|gz|bz2|zip|xz|kv|model|w2v)$", name) or Path(name).parent.is_dir()
-    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not is_file
+    return "/" in name and bool(HUB_NAME.fullmatch(name)) and not is_file
 
 
 def _download(name: str) -> Content:

@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from .frequency import frequencies
-from .tags import universal
+from ..frequency import frequencies
+from ..taggers.tags import universal
 
 # The columns of lemminflect's table.
 FORMS = {
@@ -44,9 +44,8 @@ def _paradigms() -> tuple[dict[str, Readings], dict[tuple[str, str], str]]:
     """The readings of each form, and the form of each lemma and tag."""
     readings: dict[str, Readings] = defaultdict(dict)
     forms, frequency = {}, frequencies("en")
-    for line in (
-        gzip.decompress(_package_file("lemminflect", "resources/infl_lu.csv.gz")).decode().splitlines()
-    ):
+    table = gzip.decompress(_package_file("lemminflect", "resources/infl_lu.csv.gz")).decode()
+    for line in table.splitlines():
         lemma, kind, *columns = line.split(",")
         if kind == "noun" and lemma.istitle():
             forms[lemma, "NNP"] = lemma
@@ -87,7 +86,8 @@ def usual_tag(word: str) -> str:
     lower = word.lower()
     if lower in AUXILIARIES:
         return "AUX"
-    if tag := _penn_tag(word) or _penn_tag(lower):
+    tag = _penn_tag(word) or _penn_tag(lower)
+    if tag:
         return universal(tag)
     if not any(map(str.isalpha, word)):
         return "NUM" if any(map(str.isdigit, word)) else "PUNCT"
@@ -120,7 +120,7 @@ def inflect(lemma: str, tag: str) -> str | None:
     return _paradigms()[1].get((lemma, tag))
 
 
-def _share(lemma: str, *tags: str) -> float:
+def _frequency(lemma: str, *tags: str) -> float:
     frequency = frequencies("en")
     return sum(frequency.get(inflect(lemma, tag) or "", 0) for tag in tags)
 
@@ -141,12 +141,12 @@ def likely_readings(word: str) -> Readings:
         if tag in ("VBG", "VBD", "VBN"):
             # These are never rare readings, unless the word is a lemma of its own, like "ground" or "set".
             often = usual.startswith("VB") or (
-                word.endswith(("ing", "ed")) and _share(lemma, "VB", "VBZ") > 0.3 * _share(lemma, tag)
+                word.endswith(("ing", "ed")) and _frequency(lemma, "VB", "VBZ") > 0.3 * _frequency(lemma, tag)
             )
         elif tag in ("VB", "VBZ"):
             often = usual.startswith("VB") or _verb_share(lemma) > (0.25 if tag == "VB" else 0.15)
         elif tag == "NN" and usual == "JJ":
-            often = _share(lemma, "NNS") > 0.04 * _share(lemma, "NN")
+            often = _frequency(lemma, "NNS") > 0.04 * _frequency(lemma, "NN")
         elif tag in ("NN", "NNS"):
             often = usual in ("VB", "VBZ") and (_verb_share(lemma) < 0.6 or _tagged_as_noun(lemma))
         else:
@@ -158,7 +158,7 @@ def likely_readings(word: str) -> Readings:
 
 def _verb_share(lemma: str) -> float:
     """How often `lemma` and its -s form are verbs: a verb has them about as often as -ed and -ing."""
-    return _share(lemma, "VBD", "VBG") / (_share(lemma, "VB", "VBZ") or 1)
+    return _frequency(lemma, "VBD", "VBG") / (_frequency(lemma, "VB", "VBZ") or 1)
 
 
 def _tagged_as_noun(lemma: str) -> bool:
@@ -167,7 +167,7 @@ def _tagged_as_noun(lemma: str) -> bool:
 
 def noun_uses(lemma: str) -> frozenset[str]:
     """Whether a noun stands as `count` ("a chair"), as `mass` ("some advice"), or both."""
-    plurals = _share(lemma, "NNS") / (_share(lemma, "NN") or 1)
+    plurals = _frequency(lemma, "NNS") / (_frequency(lemma, "NN") or 1)
     if not inflect(lemma, "mass"):
         return frozenset({"count"})
     return frozenset({"mass"} if plurals < 0.03 else {"count"} if plurals > 0.2 else {"count", "mass"})

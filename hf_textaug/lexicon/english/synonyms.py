@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ..cache.store import Content, Store
-from ..errors import TextAugError
-from . import english
-from .frequency import frequencies, language_code
-from .language import English, Language, Word, folded, language
-from .substitutes import Substitutes
-from .tags import universal
-from .word_lists import usual_synonyms
+from ...cache.store import Content, Store
+from ...errors import TextAugError
+from ..frequency import frequencies, language_code
+from ..language import English, Language, Word, folded, get_language
+from ..substitutes import Substitutes
+from ..taggers.tags import universal
+from ..word_lists import usual_synonyms
+from . import word_forms
 from .wordnet import FILES, WordNet
 
 MEANT = 0.65  # the least chance that the word is meant in a sense that the synonym has
@@ -41,7 +41,8 @@ class WordNetSubstitutes(Substitutes):
             )
 
     def __call__(self, words: Sequence[Word]) -> list[list[str]]:
-        if any(word.tag for word in words) or (table := self.table()) is None:
+        table = None if any(word.tag for word in words) else self.table()
+        if table is None:
             return super().__call__(words)
         # A capital inside a sentence marks a name.
         return [
@@ -58,34 +59,38 @@ class WordNetSubstitutes(Substitutes):
         return language_code(self.lang or "en") == "en"
 
     def _language(self) -> Language:
-        return language(language_code(self.lang or "en"), self.lists)
+        return get_language(language_code(self.lang or "en"), self.lists)
 
-    def _candidates(self, words: list[Word], known: Language) -> list[list[str]]:
-        if isinstance(known, English) and not self.raw:
-            return [self._inflected(word, known) for word in words]
+    def _candidates(self, words: list[Word], language: Language) -> list[list[str]]:
+        if isinstance(language, English) and not self.raw:
+            return [self._inflected(word, language) for word in words]
         found = [self.wordnet.synonyms(word.text, word.tag if word.tag in FILES else None) for word in words]
         if self.raw:
             return found
         return [
-            [other for other in others if known.admits(other) and not known.clashes(folded(word.text), other)]
+            [
+                other
+                for other in others
+                if language.admits(other) and not language.clashes(folded(word.text), other)
+            ]
             for word, others in zip(words, found, strict=True)
         ]
 
-    def _inflected(self, word: Word, known: English) -> list[str]:
-        text, readings = folded(word.text), known.readings(word, self.sure_tags)
+    def _inflected(self, word: Word, language: English) -> list[str]:
+        text, readings = folded(word.text), language.readings(word, self.sure_tags)
         if not readings:
             return []
-        (tag, lemma), needs = next(iter(readings.items())), known.needs(word, self.sure_tags)
+        (tag, lemma), needs = next(iter(readings.items())), language.needs(word, self.sure_tags)
         if lemma in usual_synonyms(universal(tag)) and not self.all_senses:
             needs -= {tag, "count", "mass"}  # the list vouches for these, but not for other readings
-        forms = (english.inflect(other, tag) or "" for other in self._lemmas(word, lemma, universal(tag)))
+        forms = (word_forms.inflect(other, tag) or "" for other in self._lemmas(word, lemma, universal(tag)))
         return [
             form
             for form in forms
             if frequencies("en").get(form, 0) >= RAREST_FORM
-            and needs <= known.offers(form)
-            and known.admits(form)
-            and not known.clashes(text, form)
+            and needs <= language.offers(form)
+            and language.admits(form)
+            and not language.clashes(text, form)
         ]
 
     def _lemmas(self, word: Word, lemma: str, part: str) -> list[str]:
@@ -113,12 +118,15 @@ class WordNetSubstitutes(Substitutes):
         frequency, shared = frequencies("en"), defaultdict(list)
         for name in senses:
             synset = self.wordnet.synset(name)
-            for other in () if synset.marked else synset.words:
+            if synset.marked:
+                continue
+            for other in synset.words:
                 if frequency.get(other, 0) >= max(RAREST, frequency.get(lemma, 0) / RARER_BY):
                     shared[other].append(name)
         scores = {}
         for other, names in shared.items():
-            if (meant := sum(senses[name] for name in names)) >= MEANT or self.all_senses:
+            meant = sum(senses[name] for name in names)
+            if meant >= MEANT or self.all_senses:
                 chances = self._chances(other, part)
                 scores[other] = meant * sum(chances.get(name, 0) for name in names)
         fitting = [
@@ -142,7 +150,7 @@ def _table(substitutes: WordNetSubstitutes) -> dict[str, list[str]]:
     """Every untagged word that has synonyms. They are few, so all are found at once and kept in the cache."""
 
     def build() -> Content:
-        forms = english.known_forms()
+        forms = word_forms.known_forms()
         found = {
             form: others
             for form, others in zip(

@@ -1,8 +1,10 @@
-"""The words and tags of a CoNLL-U treebank."""
+"""The words and tags of a CoNLL-U treebank, and a tagger's weights from them."""
 
+import random
 from pathlib import Path
 
-from ..errors import TextAugError
+from ...cache.store import Content
+from ...errors import TextAugError
 from .tags import UNIVERSAL
 
 
@@ -30,3 +32,19 @@ def read_treebank(path: Path) -> list[list[tuple[str, str]]]:
             f"Cannot read the treebank {path}: {error}. Give a CoNLL-U file in UTF-8."
         ) from error
     return sentences
+
+
+def train_perceptron(paths: list[Path], epochs: int, seed: int) -> Content:
+    """The weights of NLTK's tagger, learnt from these treebanks."""
+    from nltk.tag import perceptron
+
+    sentences = [sentence for path in paths for sentence in read_treebank(path)]
+    tagger = perceptron.PerceptronTagger(load=False)
+    state = random.getstate()  # NLTK shuffles with the global generator
+    random.seed(seed)
+    try:
+        tagger.train(sentences, nr_iter=epochs)
+    finally:
+        random.setstate(state)
+    weights = {feature: row for feature, row in tagger.model.weights.items() if row}
+    return {"weights": weights, "tagdict": tagger.tagdict, "classes": sorted(tagger.classes)}, {}

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cache.store import ARRAYS, Content, Store, source_key
-from ..errors import MissingResource, TextAugError
-from ..resources import Stored
-from . import nltk_data
+from ...cache.store import ARRAYS, Content, Store, source_key
+from ...errors import MissingResource, TextAugError
+from ...resources import Stored
+from .. import nltk_data
 
 FILES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -100,7 +100,7 @@ class WordNet(Stored):
         return [synonym for synonym in dict.fromkeys(found) if synonym.lower() != word.lower()]
 
     @staticmethod
-    def _fits(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
+    def _is_valid(data: dict[str, Any], arrays: dict[str, np.ndarray]) -> bool:
         synsets = data["synsets"]
         named = [*data["senses"].values(), *(entry.split("|")[1] for entry in synsets.values())]
         return (
@@ -156,4 +156,4 @@ def _synset(row: list[str], letter: str) -> str:
     broader = " ".join(
         letter + target for symbol, target in zip(symbols, targets, strict=True) if symbol == upward
     )
-    return "|".join([words, broader, "!" * (";u" in symbols)])
+    return "|".join([words, broader, "!" if ";u" in symbols else ""])

@@ -1,0 +1,1 @@
+"""What is known of English alone: its word forms, WordNet, and the synonyms drawn from both."""

@@ -1,0 +1,1 @@
+"""Part-of-speech taggers. Whatever their source, they give Universal tags."""
