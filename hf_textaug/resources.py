@@ -24,12 +24,29 @@ class Resource(ABC):
         Resource._types[cls.__name__] = cls
 
     def save(self, folder: str | Path) -> Spec:
-        """Write into `folder` what another machine cannot get by name, and return JSON for `restore`."""
+        """Write into `folder` what another machine cannot get by name, and return JSON for `restore`.
+
+        Args:
+            folder: Where to write.
+
+        Example:
+            >>> ta.Tagger.default("en").save("saved")  # a default is only named
+            {'type': 'LexiconTagger', 'default': 'en'}
+        """
         return {"type": type(self).__name__, **self._save(Path(folder))}
 
     @staticmethod
     def restore(spec: Spec, folder: str | Path) -> "Resource":
-        """The resource that `save` described."""
+        """The resource that `save` described.
+
+        Args:
+            spec: What `save` returned.
+            folder: Where `save` wrote.
+
+        Example:
+            >>> ta.Tagger.restore({"type": "LexiconTagger", "default": "en"}, "saved")
+            Tagger.default('en')
+        """
         settings = dict(spec)
         name = str(settings.pop("type", None))
         if name not in Resource._types:
@@ -85,6 +102,7 @@ class Stored(Resource):
 
     @classmethod
     def default(cls, lang: str) -> Resource:
+        """The resource that needs no set-up, where this kind has one."""
         raise TextAugError(f"{cls.__name__} has no default.")
 
     @staticmethod

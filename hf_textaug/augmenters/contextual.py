@@ -34,6 +34,13 @@ class ContextualWords(WordEditor):
         candidates: Take them from the "model" itself, or have it rank those of "wordnet" or "vectors".
             Giving `wordnet` or `vectors` implies it.
         raw: Allow the model's stop words, names and opposites. Negations stay out.
+        wordnet: A `WordNet` or its folder, to take candidates from.
+        vectors: What `Vectors.load` takes, to take candidates from.
+        lists: Your own stop words, banned words, opposites and lemmas.
+
+    Example:
+        >>> ta.ContextualWords(lang="en")("The doctor bought a new car for the long trip.")
+        'The doctor bought a new vehicle for the long trip.'
     """
 
     model: Checkpoint | str | None = None

@@ -30,12 +30,40 @@ class _FourOperations(Substituting, abstract=True):
 
 
 class EDA(_FourOperations, Synonyms):
-    """Replace, insert, swap or delete, with WordNet's synonyms. Four copies cover all four."""
+    """Replace, insert, swap or delete, with WordNet's synonyms. Four copies cover all four.
+
+    Args:
+        lang: The text's language code. It must be "en", unless `wordnet` is given.
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        wordnet: A `WordNet` or its folder; by default NLTK's English one.
+
+    Example:
+        >>> for variant in ta.EDA(lang="en").variants("The doctor bought a new car.", 4):
+        ...     print(variant)
+        The doctor bought a physician new car.
+        The doctor bought new a car.
+        The doctor bought new car.
+        The doctor bought a new auto.
+    """
 
     replacing = Synonyms
 
 
 class EDDA(_FourOperations, SimilarWords):
-    """Replace, insert, swap or delete, with neighbours among word vectors. Four copies cover all four."""
+    """Replace, insert, swap or delete, with neighbours among word vectors. Four copies cover all four.
+
+    Args:
+        lang: The text's language code.
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        vectors: What `Vectors.load` takes; by default the vectors of `lang`.
+
+    Example:
+        >>> for variant in ta.EDDA(lang="en").variants("The doctor bought a new car.", 4):
+        ...     print(variant)
+        The doctor bought a new automobile car.
+        The doctor bought car new a.
+        The doctor bought new car.
+        The doctor purchased a new car.
+    """
 
     replacing = SimilarWords

@@ -29,6 +29,10 @@ class AEDA(Editor):
     Args:
         rate: How many marks to insert, as a share of the row's words.
         marks: The marks to draw from, in the place of the language's.
+
+    Example:
+        >>> ta.AEDA(lang="en")("The doctor bought a new car for the long trip.")
+        'The doctor bought . a new car for . the long trip.'
     """
 
     rate: float = 0.15

@@ -13,7 +13,16 @@ _SEARCH = 64  # tokens to try for a partner, so that a row of one repeated word 
 
 
 class RandomSwap(WordEditor):
-    """Swap pairs of words. A sentence's capitalised first word stays, unless there is no other pair."""
+    """Swap pairs of words. A sentence's capitalised first word stays, unless there is no other pair.
+
+    Args:
+        rate: The share of a row's words to move; at least one pair, where the rate is above 0.
+        where: "between" the first and last entity, "outside" them, in the "entities", or "anywhere".
+
+    Example:
+        >>> ta.RandomSwap()("The doctor bought a new car for the long trip.")
+        'The doctor bought a new car the for long trip.'
+    """
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         lo, hi, start, stop = _swaps(
@@ -24,7 +33,16 @@ class RandomSwap(WordEditor):
 
 
 class RandomDelete(WordEditor):
-    """Delete words, but never the last one of a row, a clause, an entity or the stretch between entities."""
+    """Delete words, but never the last one of a row, a clause, an entity or the stretch between entities.
+
+    Args:
+        rate: The share of a row's words to delete; at least one, where the rate is above 0.
+        where: "between" the first and last entity, "outside" them, in the "entities", or "anywhere".
+
+    Example:
+        >>> ta.RandomDelete(rate=0.2)("The doctor bought a new car for the long trip.")
+        'Doctor bought a new car the long trip.'
+    """
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         eligible = _dispensable(tokens.flags, self.eligible(tokens))

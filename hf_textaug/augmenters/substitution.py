@@ -90,7 +90,18 @@ class Substituting(WordEditor, abstract=True):
 
 
 class Synonyms(Substituting):
-    """Replace words with WordNet synonyms of their common senses, inflected to match."""
+    """Replace words with WordNet synonyms of their common senses, inflected to match.
+
+    Args:
+        lang: The text's language code. It must be "en", unless `wordnet` is given.
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        top_k: Draw among this many of a word's best candidates; None for all.
+        wordnet: A `WordNet` or its folder; by default NLTK's English one.
+
+    Example:
+        >>> ta.Synonyms(lang="en", rate=0.3)("The doctor bought a new car for the long trip.")
+        'The medic bought a new auto for the long journey.'
+    """
 
     wordnet: WordNet | str | None = None
 
@@ -103,7 +114,18 @@ class Synonyms(Substituting):
 
 
 class SimilarWords(Substituting):
-    """Replace words with their neighbours among word vectors, other than opposites and their own forms."""
+    """Replace words with their neighbours among word vectors, other than opposites and their own forms.
+
+    Args:
+        lang: The text's language code.
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        top_k: Draw among this many of a word's best candidates; None for all.
+        vectors: What `Vectors.load` takes; by default the vectors of `lang`.
+
+    Example:
+        >>> ta.SimilarWords(lang="en", rate=0.2)("The doctor bought a new car for the long trip.")
+        'The doctor bought a new vehicle for the lengthy trip.'
+    """
 
     vectors: Vectors | str | None = None
 
@@ -118,7 +140,16 @@ class SimilarWords(Substituting):
 class TSSR(SimilarWords):
     """Type-specific similar word replacement: one word a copy, for a neighbour of the same part of speech.
 
-    Without `pos`, the word may have any part of speech.
+    Args:
+        lang: The text's language code.
+        pos: Only words with these Universal tags, such as ["NOUN"]; by default any.
+        tagger: What `Tagger.load` takes; by default the language's own.
+        vectors: What `Vectors.load` takes; by default the vectors of `lang`.
+        rate: The share of a row's words to replace. None replaces one word, as the paper does.
+
+    Example:
+        >>> ta.TSSR(lang="en", pos="NOUN")("The doctor bought a new car for the long trip.")
+        'The doctor bought a new vehicle for the long trip.'
     """
 
     rate: float | None = None  # type: ignore[assignment]
@@ -141,7 +172,18 @@ class TSSR(SimilarWords):
 
 
 class RandomInsert(Substituting):
-    """Insert, at random places, words like those in the row: from `wordnet` if given, else from vectors."""
+    """Insert, at random places, words like those in the row: from `wordnet` if given, else from vectors.
+
+    Args:
+        lang: The text's language code.
+        rate: How many words to insert, as a share of the row's words.
+        vectors: What `Vectors.load` takes; by default the vectors of `lang`.
+        wordnet: A `WordNet` or its folder, in the place of `vectors`.
+
+    Example:
+        >>> ta.RandomInsert(lang="en")("The doctor bought a new car for the long trip.")
+        'The doctor bought a new car for physician the long trip.'
+    """
 
     vectors: Vectors | str | None = None
     wordnet: WordNet | str | None = None

@@ -44,6 +44,12 @@ class BackTranslate(Editor):
         prefixes: What to put before the text for each model, such as "translate English to German: ".
         codes: A multilingual model's names for `lang` and `via`, such as ("swe_Latn", "eng_Latn").
         temperature: How freely the first translation is sampled. At 0, all copies are the same.
+
+    Example:
+        >>> aug = ta.BackTranslate(lang="sv")
+        >>> aug.forward
+        'Helsinki-NLP/opus-mt-sv-en'
+        >>> aug("Läkaren köpte en ny bil.")  # doctest: +SKIP
     """
 
     via: str | None = None

@@ -26,6 +26,11 @@ class Typos(WordEditor):
         kinds: Any of "keyboard" (a neighbouring key), "swap", "drop", "double", "case" and "accents" (lost).
         keyboard: "qwerty", "swedish", "danish", "norwegian", "qwertz", "azerty", "spanish" or "russian";
             by default that of `lang`.
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+
+    Example:
+        >>> ta.Typos(kinds=["swap", "drop"], rate=0.2)("The doctor bought a new car for the long trip.")
+        'The doctor bought a nw ar for the long trip.'
     """
 
     kinds: tuple[str, ...] = KINDS

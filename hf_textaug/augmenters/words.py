@@ -104,14 +104,54 @@ class WordEditor(Editor, abstract=True):
 
 
 class WordAugmenter(WordEditor, abstract=True):
-    """The base for an augmenter of your own, written for one row at a time in `edit`."""
+    """The base for an augmenter of your own, written for one row at a time in `edit`.
+
+    Args:
+        rate: The share of a row's words to edit; at least one, where the rate is above 0.
+        pos: Only words with these Universal tags, such as ["NOUN", "ADJ"].
+        where: "between" the first and last entity, "outside" them, in the "entities", or "anywhere".
+
+    Example:
+        >>> class Shout(ta.WordAugmenter):
+        ...     def edit(self, words, chosen, rng):
+        ...         return {place: words[place].upper() for place in chosen}
+        >>> Shout(rate=0.2)("The doctor bought a new car for the long trip.")
+        'THE doctor bought a new CAR for the long trip.'
+    """
 
     def edit(self, words: list[str], chosen: list[int], rng: random.Random) -> dict[int, str]:
-        """New text for some of the `chosen` positions in `words`; "" deletes. Draw from `rng` alone."""
+        """New text for some of the `chosen` positions in `words`; "" deletes.
+
+        Args:
+            words: The row's words and punctuation.
+            chosen: The positions that may be changed.
+            rng: The row's own generator. Draw from it alone, so that the seed decides the result.
+
+        Example:
+            >>> class Stretch(ta.WordAugmenter):
+            ...     def edit(self, words, chosen, rng):
+            ...         return {n: words[n] + words[n][-1] * rng.randint(1, 3) for n in chosen}
+            >>> Stretch(rate=1)("so slow")
+            'soooo slowww'
+        """
         raise NotImplementedError
 
     def can_edit(self, word: str) -> bool:
-        """Whether `word` is worth choosing."""
+        """Whether `word` is worth choosing.
+
+        Args:
+            word: A word that nothing protects, as it is written.
+
+        Example:
+            >>> class Clip(ta.WordAugmenter):
+            ...     def can_edit(self, word):
+            ...         return len(word) > 6
+            ...
+            ...     def edit(self, words, chosen, rng):
+            ...         return {place: words[place][:4] for place in chosen}
+            >>> Clip()("Ask for more information")
+            'Ask for more info'
+        """
         return True
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:

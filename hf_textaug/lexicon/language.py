@@ -24,7 +24,20 @@ class Word(NamedTuple):
 
 
 class WordLists(Stored):
-    """A user's own lists, added to those that come with the language."""
+    """A user's own lists, added to those that come with the language.
+
+    Args:
+        stopwords: Words that are never replaced, nor brought in.
+        banned: Words that are never brought in.
+        opposites: Pairs of words that may not replace each other.
+        lemmas: The lemma of each form, so that a word is not replaced by another form of itself.
+
+    Example:
+        >>> vectors = {"cat": [1, 0], "dog": [1, 0.1], "kitten": [1, 0.2]}
+        >>> lists = ta.WordLists(banned=["dog"])
+        >>> ta.SimilarWords(lang="en", vectors=vectors, lists=lists)("the cat")
+        'the kitten'
+    """
 
     kind = "lists"
 

@@ -32,7 +32,15 @@ class Synset(NamedTuple):
 
 
 class WordNet(Stored):
-    """NLTK's WordNet, downloaded where it is absent, or the one in `folder`."""
+    """NLTK's WordNet, downloaded where it is absent, or the one in `folder`.
+
+    Args:
+        folder: A word net in Princeton's database format: the folder that holds index.noun.
+
+    Example:
+        >>> ta.WordNet().synonyms("sofa")
+        ['couch', 'lounge']
+    """
 
     kind = "wordnet"
 
@@ -56,23 +64,70 @@ class WordNet(Stored):
 
     @classmethod
     def load(cls, source: "WordNet | str | Path | None" = None) -> "WordNet":
+        """The word net that `source` stands for.
+
+        Args:
+            source: A word net, its folder, or None for NLTK's.
+
+        Example:
+            >>> ta.WordNet.load()
+            WordNet()
+        """
         return source if isinstance(source, WordNet) else cls(source)
 
     @classmethod
     def default(cls, lang: str) -> "WordNet":
+        """NLTK's WordNet.
+
+        Args:
+            lang: Not used: the only default is English.
+
+        Example:
+            >>> ta.WordNet.default("en")
+            WordNet()
+        """
         return cls()
 
     def senses(self, lemma: str, tag: str) -> dict[str, int]:
-        """The synsets of a lemma, commonest first, each with its count in WordNet's sense-tagged texts."""
+        """The synsets of a lemma, commonest first, each with its count in WordNet's sense-tagged texts.
+
+        Args:
+            lemma: An uninflected word.
+            tag: "NOUN", "VERB", "ADJ" or "ADV".
+
+        Example:
+            >>> len(ta.WordNet().senses("car", "NOUN"))
+            5
+        """
         entry = self._store.data["senses"].get(LETTERS[tag] + lemma.lower(), "")
         return {name: int(count or 0) for name, _, count in (sense.partition(":") for sense in entry.split())}
 
     def synset(self, name: str) -> Synset:
+        """The words of one sense, the senses above it, and whether its use is restricted.
+
+        Args:
+            name: One of the keys that `senses` gives.
+
+        Example:
+            >>> wordnet = ta.WordNet()
+            >>> [wordnet.synset(name).words for name in wordnet.senses("sofa", "NOUN")]
+            [['sofa', 'couch', 'lounge']]
+        """
         words, broader, marked = self._store.data["synsets"][name].split("|")
         return Synset(words.split(";"), broader.split(), bool(marked))
 
     def are_close(self, lemma: str, other: str, tag: str) -> bool:
-        """Whether two lemmas share a sense or a broader one, or one has a sense just above the other's."""
+        """Whether two lemmas share a sense or a broader one, or one has a sense just above the other's.
+
+        Args:
+            lemma: An uninflected word.
+            other: Another.
+            tag: "NOUN", "VERB", "ADJ" or "ADV".
+
+        Example:
+            >>> ta.WordNet().are_close("car", "truck", "NOUN")
+            True
+        """
         ours, theirs = (
             {near for name in self.senses(word, tag) for near in (name, *self.synset(name).broader)}
             for word in (lemma, other)
@@ -80,7 +135,16 @@ class WordNet(Stored):
         return not ours.isdisjoint(theirs)
 
     def lemmas(self, word: str, tag: str) -> list[str]:
-        """The entries that `word` can be a form of, itself included."""
+        """The entries that `word` can be a form of, itself included.
+
+        Args:
+            word: A word in any form.
+            tag: "NOUN", "VERB", "ADJ" or "ADV".
+
+        Example:
+            >>> ta.WordNet().lemmas("geese", "NOUN")
+            ['goose']
+        """
         word = word.lower()
         rules = (rule.split(">") for rule in ENDINGS[tag].split())
         irregular = self._store.data["irregular"].get(LETTERS[tag] + word, "").split()
@@ -88,7 +152,16 @@ class WordNet(Stored):
         return [form for form in dict.fromkeys([word, *forms]) if self.senses(form, tag)]
 
     def synonyms(self, word: str, tag: str | None = None) -> list[str]:
-        """Every other word of every sense, unfiltered and uninflected, in WordNet's order."""
+        """Every other word of every sense, unfiltered and uninflected, in WordNet's order.
+
+        Args:
+            word: A word in any form.
+            tag: "NOUN", "VERB", "ADJ" or "ADV"; None for all four.
+
+        Example:
+            >>> ta.WordNet().synonyms("sofas", "NOUN")
+            ['sofa', 'couch', 'lounge']
+        """
         found = [
             synonym
             for part in FILES

@@ -19,17 +19,39 @@ WAYS = (
 
 
 class Tagger(Resource):
-    """Get one with `load`, `default` or `from_treebank`."""
+    """A part-of-speech tagger. Get one with `load`, `default` or `from_treebank`.
+
+    Example:
+        >>> ta.Tagger.default("en").tag([["Small", "dogs", "barked"]])
+        [['ADJ', 'NOUN', 'VERB']]
+    """
 
     contextual = True  # False where a word has the same tag in every sentence
 
     @abstractmethod
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        """A Universal tag for each word of each sentence."""
+        """A Universal tag for each word of each sentence.
+
+        Args:
+            sentences: Each sentence as a list of its words and punctuation.
+
+        Example:
+            >>> ta.Tagger.default("en").tag([["Mary", "smiled", "."], ["quickly"]])
+            [['PROPN', 'VERB', 'PUNCT'], ['ADV']]
+        """
 
     @staticmethod
     def load(source: Any) -> "Tagger":
-        """`"textblob"`, `"nltk"`, a spaCy pipeline, a token classifier, or a CoNLL-U file to train on."""
+        """The tagger that `source` names or holds.
+
+        Args:
+            source: "textblob" or "nltk" for English; a spaCy pipeline, its name or its folder; a token
+                classifier's Hub name or folder; or a CoNLL-U file to train on.
+
+        Example:
+            >>> ta.Tagger.load("textblob").tag([["a", "red", "house"]])
+            [['DET', 'ADJ', 'NOUN']]
+        """
         if isinstance(source, Tagger):
             return source
         for kind in Tagger.__subclasses__():
@@ -51,13 +73,37 @@ class Tagger(Resource):
 
     @classmethod
     def default(cls, lang: str) -> "Tagger":
+        """The tagger that needs no set-up.
+
+        Args:
+            lang: A language code. Only English has a default.
+
+        Example:
+            >>> ta.Tagger.default("en") == ta.Tagger.load("textblob")
+            True
+        """
         if language_code(lang) != "en":
             raise MissingResource(f"There is no default tagger for lang={lang!r}. {WAYS}")
         return Tagger.load("textblob")
 
     @staticmethod
     def from_treebank(*files: str | Path, epochs: int = 5, seed: int = 0) -> "Tagger":
-        """NLTK's averaged perceptron, trained once on the UPOS column of CoNLL-U files."""
+        """NLTK's averaged perceptron, trained once on the UPOS column of CoNLL-U files.
+
+        Args:
+            files: The CoNLL-U files, compressed or not.
+            epochs: How many times to go through them.
+            seed: Decides the order of the sentences.
+
+        Example:
+            >>> import pathlib, tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     file = pathlib.Path(folder, "train.conllu")
+            ...     _ = file.write_text("1\\tHunden\\thund\\tNOUN\\n2\\tsover\\tsova\\tVERB\\n")
+            ...     tagger = ta.Tagger.from_treebank(file)
+            >>> tagger.tag([["Katten", "leker"]])
+            [['NOUN', 'VERB']]
+        """
         paths = [Path(file).expanduser() for file in files]
         if not paths or epochs < 1:
             raise TextAugError("from_treebank needs at least one CoNLL-U file and one epoch.")

@@ -32,7 +32,13 @@ OWN_VECTORS = (
 
 
 class Vectors(Stored):
-    """Word vectors. Get them with `load`, `default`, `from_encoder` or `train`."""
+    """Word vectors. Get them with `load`, `default`, `from_encoder` or `train`.
+
+    Example:
+        >>> vectors = ta.Vectors.load({"cat": [1, 0], "dog": [1, 0.5], "bus": [0, 1]})
+        >>> vectors.words, vectors.dim
+        (['cat', 'dog', 'bus'], 2)
+    """
 
     kind = "vectors"
 
@@ -41,7 +47,18 @@ class Vectors(Stored):
 
     @classmethod
     def load(cls, source: Any, lang: str | None = None) -> "Vectors":
-        """From a file, a spaCy pipeline, a gensim object or downloader name, an encoder, or a dict."""
+        """The vectors that `source` names or holds. They are converted once, into the cache.
+
+        Args:
+            source: A word2vec, GloVe or fastText file; a spaCy pipeline, its name or its folder; a gensim
+                object or downloader name; an encoder's Hub name or folder; or a dict of words and vectors.
+            lang: The language whose common words to take, where the source has no word list of its own.
+
+        Example:
+            >>> vectors = ta.Vectors.load({"cat": [1, 0], "dog": [1, 0.5], "bus": [0, 1]})
+            >>> vectors.matrix.shape
+            (3, 2)
+        """
         lang = lang and language_code(lang)
         if isinstance(source, Vectors):
             return source
@@ -80,7 +97,15 @@ class Vectors(Stored):
 
     @classmethod
     def default(cls, lang: str) -> "Vectors":
-        """Vectors that need no set-up. They are made from a Hub encoder on first use."""
+        """Vectors that need no set-up. They are made from a Hub encoder on first use.
+
+        Args:
+            lang: A language code.
+
+        Example:
+            >>> ta.Vectors.default("en").neighbours(["doctor"], k=2)
+            [['doctors', 'physician']]
+        """
         return cls._default_at(lang, commit=None)
 
     @classmethod
@@ -111,7 +136,19 @@ class Vectors(Stored):
         words: Iterable[str] | None = None,
         size: int = ENCODED_WORDS,
     ) -> "Vectors":
-        """Encode `words`, or the `size` commonest words of `lang`. With neither, take the input table."""
+        """Encode `words`, or the `size` commonest words of `lang`. With neither, take the input table.
+
+        Args:
+            model: A Hub name or a folder.
+            lang: The language whose commonest words to encode.
+            words: The words to encode instead.
+            size: How many of the language's words.
+
+        Example:
+            >>> model = "sentence-transformers/all-MiniLM-L6-v2"
+            >>> ta.Vectors.from_encoder(model, words=["cat", "kitten", "bus"]).neighbours(["cat"], k=1)
+            [['kitten']]
+        """
         checkpoint, code = Checkpoint.load(model), lang and language_code(lang)
         given = None if words is None else list(dict.fromkeys(words))
 
@@ -143,7 +180,22 @@ class Vectors(Stored):
         epochs: int = 20,
         seed: int = 0,
     ) -> "Vectors":
-        """Skip-gram word2vec on a Dataset (its `text` column), texts, token lists or a file of lines."""
+        """Skip-gram word2vec, trained once on your own text.
+
+        Args:
+            corpus: A Dataset, a list of texts or of token lists, or a file of lines.
+            text: The Dataset's column, unless it has a usual name.
+            dim: The length of each vector.
+            window: How many words on each side count as context.
+            min_count: Words that occur fewer times are left out.
+            epochs: How many times to go through the corpus.
+            seed: Decides the result.
+
+        Example:
+            >>> vectors = ta.Vectors.train(["the cat sleeps", "the dog sleeps"], dim=8)
+            >>> sorted(vectors.words), vectors.dim
+            (['sleeps', 'the'], 8)
+        """
         settings = {
             "vector_size": dim,
             "window": window,
@@ -166,10 +218,12 @@ class Vectors(Stored):
 
     @property
     def matrix(self) -> np.ndarray:
+        """A float32 row for each of `words`, read-only and memory-mapped."""
         return self._store.arrays["matrix"]
 
     @property
     def dim(self) -> int:
+        """The length of each vector."""
         return self.matrix.shape[1]
 
     @property
@@ -178,7 +232,16 @@ class Vectors(Stored):
         return self._store.data.get("lang")
 
     def lookup(self, words: Iterable[str]) -> np.ndarray:
-        """The row of each word as it is written, else in another casing, else -1."""
+        """The row of each word as it is written, else in another casing, else -1.
+
+        Args:
+            words: The words to find.
+
+        Example:
+            >>> vectors = ta.Vectors.load({"cat": [1, 0], "dog": [1, 0.5], "bus": [0, 1]})
+            >>> vectors.lookup(["Dog", "fish"]).tolist()
+            [1, -1]
+        """
         rows = _rows(self._store)
 
         def find(word: str) -> int:
@@ -188,7 +251,17 @@ class Vectors(Stored):
         return np.array([rows[word] if word in rows else find(word) for word in words], np.int64)
 
     def embed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The vector of each word, zero where it has none, and whether it has one."""
+        """The vector of each word, zero where it has none, and whether it has one.
+
+        Args:
+            words: The words, found as by `lookup`. Floret vectors have one for any string.
+
+        Example:
+            >>> vectors = ta.Vectors.load({"cat": [1, 0], "dog": [1, 0.5], "bus": [0, 1]})
+            >>> matrix, found = vectors.embed(["dog", "fish"])
+            >>> matrix.tolist(), found.tolist()
+            ([[1.0, 0.5], [0.0, 0.0]], [True, False])
+        """
         floret = self._store.data.get("floret")
         if floret:
             composed = [unicodedata.normalize("NFC", word) for word in words]
@@ -198,7 +271,17 @@ class Vectors(Stored):
         return np.asarray(self.matrix)[rows] * (rows >= 0)[:, None], rows >= 0
 
     def neighbours(self, words: Sequence[str], k: int = 10) -> list[list[str]]:
-        """The `k` nearest other words of each word, unfiltered and best first; none for an unknown word."""
+        """The `k` nearest other words of each word, unfiltered and best first; none for an unknown word.
+
+        Args:
+            words: A list of words.
+            k: How many neighbours of each, by cosine.
+
+        Example:
+            >>> vectors = ta.Vectors.load({"cat": [1, 0], "dog": [1, 0.5], "bus": [0, 1]})
+            >>> vectors.neighbours(["cat", "fish"], k=2)
+            [['dog', 'bus'], []]
+        """
         if isinstance(words, str) or k < 1:
             raise TextAugError("neighbours takes a list of words and a k of at least 1.")
 
