@@ -49,7 +49,11 @@ class Hub(ThreadingHTTPServer):
         """huggingface_hub has read its variables at import, so its constants are changed too."""
         from datasets import config
         from huggingface_hub import HfFileSystem, constants, hf_api
+        from transformers.utils import hub as transformers_hub
 
+        # transformers keeps a client of its own, which holds on to the address that it first saw.
+        if hasattr(transformers_hub, "hf_api"):
+            monkeypatch.setattr(transformers_hub.hf_api(), "endpoint", self.url)
         for name, value in self.variables(home).items():
             monkeypatch.setenv(name, value)
         template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
