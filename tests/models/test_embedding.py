@@ -9,12 +9,14 @@ from torch.nn import functional
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
 
 import hf_textaug as ta
-from hf_textaug.embedding.layer import Consistency
-from hf_textaug.embedding.methods import NAMES
+from hf_textaug.embedding import Consistency, EmbeddingMethod
 from hf_textaug.models import CnnConfig, CnnForSequenceClassification, build, word_tokenizer
 
 # Padding, a word, its three nearest neighbours with the centroid (4, 1), and a far word.
 TABLE = [[0.0, 0.0], [2.0, 0.0], [3.0, 1.0], [4.0, -1.0], [5.0, 3.0], [-1.0, 0.5]]
+NAMES = {
+    name: kind for name, kind in EmbeddingMethod.registry.items() if kind.__module__.startswith("hf_textaug")
+}
 IDS, LABELS = torch.tensor([[1, 2, 3], [4, 5, 0]]), torch.tensor([0, 1])
 
 
