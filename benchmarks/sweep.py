@@ -21,8 +21,8 @@ import datasets
 import pyarrow.parquet as pq
 
 import hf_textaug as ta
-from hf_textaug.augmenters import NAMES
 from hf_textaug.cli import main as command
+from hf_textaug.policy import TEXT_METHODS
 
 NEURAL = ("back-translate", "contextual-words")  # see neural.py
 MOST_ROWS = {"string": 1000, "map": 1000, "online": 120_000}  # these take a row or a few at a time
@@ -81,7 +81,7 @@ def main() -> None:
         return datasets.Dataset(corpora.table(texts, layout)), sum(len(text.split()) for text in texts)
 
     def cell(name: str, corpus: str, layout: str, rows: int, interface: str) -> str:
-        lang, takes = corpora.CORPORA[corpus][0], {setting.name for setting in fields(NAMES[name])}
+        lang, takes = corpora.CORPORA[corpus][0], {setting.name for setting in fields(TEXT_METHODS[name])}
         bare = interface in ("string", "list")
         if (bare and (layout not in ("plain", "markers") or "pool" in takes)) or (
             lang != "en" and name in ("eda", "synonyms")
@@ -91,7 +91,7 @@ def main() -> None:
             return ""
         rows = min(rows, MOST_ROWS.get(interface, rows))
         ds, words = data(corpus, layout, rows)
-        run, seconds = INTERFACES[interface](NAMES[name](lang=lang).fit(ds), ds), []
+        run, seconds = INTERFACES[interface](TEXT_METHODS[name](lang=lang).fit(ds), ds), []
         for _ in range(2 if rows > 100_000 else 3):  # the first also compiles and fills caches
             start = time.perf_counter()
             with contextlib.redirect_stderr(io.StringIO()):
@@ -99,7 +99,7 @@ def main() -> None:
             seconds.append(time.perf_counter() - start)
         return f"{min(seconds) / words * 1e9:,.0f}"
 
-    names = [name for name in NAMES if name not in NEURAL]
+    names = [name for name in TEXT_METHODS if name not in NEURAL]
     if args.full:
         cases = list(product(names, corpora.CORPORA, corpora.LAYOUTS, (100, args.rows)))
     else:

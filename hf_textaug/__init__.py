@@ -1,33 +1,129 @@
 """Text augmentation for Hugging Face datasets that never breaks a label."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from .versions import RELEASE as __version__  # noqa: F401
+
+if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with the table below
+    from . import models as models
+    from .augmenters import (
+        AEDA,
+        EDA,
+        EDDA,
+        TSSR,
+        Augmenter,
+        BackTranslate,
+        Compose,
+        ContextCrop,
+        ContextInsert,
+        ContextSplice,
+        ContextualWords,
+        Editor,
+        MentionReplace,
+        OneOf,
+        RandomDelete,
+        RandomInsert,
+        RandomSwap,
+        SimilarityFilter,
+        SimilarWords,
+        Synonyms,
+        Typos,
+        WordAugmenter,
+        semantic_deviation,
+    )
+    from .data.augment import augment
+    from .data.online import online
+    from .embedding import (
+        Adversarial,
+        Consistency,
+        EmbeddingMethod,
+        Extrapolation,
+        GaussianNoise,
+        Interpolation,
+        Mixup,
+        RandomNoise,
+        attach,
+        detach,
+    )
+    from .errors import TextAugError
+    from .experiments import Study, study, tune
+    from .io import read, write
+    from .lexicon import Tagger, Vectors, WordLists, WordNet
+    from .policy import auto
+    from .schema import Schema
 
 # Names are imported on first use, so that importing the package loads no heavy library.
 _NAMES = {
-    "errors": "TextAugError",
-    "lexicon": "Tagger Vectors WordLists WordNet",
-    "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextInsert
-        ContextSplice ContextualWords EDA EDDA
-        MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords SimilarityFilter Synonyms TSSR
-        Typos WordAugmenter semantic_deviation""",
-    "data.augment": "augment",
-    "data.auto": "auto",
-    "io": "read write",
-    "data.online": "online",
-    "embedding.layer": """Adversarial Consistency Extrapolation GaussianNoise Interpolation Mixup
+    "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextInsert ContextSplice
+        ContextualWords EDA EDDA Editor MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords
+        SimilarityFilter Synonyms TSSR Typos WordAugmenter semantic_deviation""",
+    "embedding": """Adversarial Consistency EmbeddingMethod Extrapolation GaussianNoise Interpolation Mixup
         RandomNoise attach detach""",
+    "data.augment": "augment",
+    "data.online": "online",
+    "errors": "TextAugError",
     "experiments": "Study study tune",
+    "io": "read write",
+    "lexicon": "Tagger Vectors WordLists WordNet",
+    "policy": "auto",
+    "schema": "Schema",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
-__all__ = sorted(_HOMES)
+__all__ = [
+    "AEDA",
+    "EDA",
+    "EDDA",
+    "TSSR",
+    "Adversarial",
+    "Augmenter",
+    "BackTranslate",
+    "Compose",
+    "Consistency",
+    "ContextCrop",
+    "ContextInsert",
+    "ContextSplice",
+    "ContextualWords",
+    "Editor",
+    "EmbeddingMethod",
+    "Extrapolation",
+    "GaussianNoise",
+    "Interpolation",
+    "MentionReplace",
+    "Mixup",
+    "OneOf",
+    "RandomDelete",
+    "RandomInsert",
+    "RandomNoise",
+    "RandomSwap",
+    "Schema",
+    "SimilarWords",
+    "SimilarityFilter",
+    "Study",
+    "Synonyms",
+    "Tagger",
+    "TextAugError",
+    "Typos",
+    "Vectors",
+    "WordAugmenter",
+    "WordLists",
+    "WordNet",
+    "attach",
+    "augment",
+    "auto",
+    "detach",
+    "online",
+    "read",
+    "semantic_deviation",
+    "study",
+    "tune",
+    "write",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name == "models":
-        return import_module(f".{name}", __name__)
+        return import_module(".models", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)

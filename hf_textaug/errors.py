@@ -7,7 +7,15 @@ from typing import Any
 
 
 class TextAugError(ValueError):
-    """Bad input or a bad setting. The message names the cause and the fix."""
+    """Bad input or a bad setting. The message names the cause and the fix.
+
+    Example:
+        >>> try:
+        ...     ta.Typos(rate=2)
+        ... except ta.TextAugError as error:
+        ...     print(error)
+        rate must be a number from 0 to 1, not 2.
+    """
 
 
 class MissingResource(TextAugError, LookupError):

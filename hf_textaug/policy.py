@@ -1,32 +1,126 @@
-"""From a method's name to what it does to the text and to the embeddings."""
+"""Methods by name, and what `auto` stands for. docs/results.md says how that was chosen, and what it gains."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from . import __all__ as PUBLIC_NAMES
-from . import augmenters
-from .augmenters import Augmenter, Compose
-from .data.auto import auto
-from .embedding.methods import NAMES, Consistency, EmbeddingMethod
+from . import augmenters, embedding
+from .augmenters import AEDA, Augmenter, Compose, ContextCrop, ContextInsert, ContextSplice, MentionReplace
+from .embedding import Consistency, EmbeddingMethod
 from .errors import TextAugError, unknown
-from .models.examples import Examples
+from .schema import Schema
 from .storage import digest
 
-__all__ = ["NAMES", "Method", "resolve"]
-
-# The embedding-level half of `auto` for each task. docs/results.md says how it was chosen.
-AUTO_EMBEDDING: dict[str, tuple[EmbeddingMethod, ...]] = {
-    "relation": (Consistency(weight=0.5),),
-    "sentence": (Consistency(weight=0.5),),
-    "tags": (Consistency(),),
+# The augmenters that a name alone can build, by their class's name in kebab case.
+TEXT_METHODS = {
+    re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower(): kind
+    for name, kind in sorted(Augmenter.registry.items())
+    if name in augmenters.__all__ and all(setting.default is not MISSING for setting in fields(kind))
 }
+# Rows with these labels have no relation, and with other entities they might.
+NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
+_WORD_EDITS = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The defaults for one kind of row.
+
+    Args:
+        text: Gives the steps of `auto` for a schema and a language.
+        embedding: What `auto` adds to them in training.
+        compared: The methods of a study.
+        searched: Those that `tune` searches among, in the order in which it chains them.
+    """
+
+    text: Callable[[Schema, str | None], list[Augmenter]]
+    embedding: tuple[EmbeddingMethod, ...]
+    compared: tuple[str, ...]
+    searched: tuple[str, ...]
+
+
+def _relation_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
+    steps: list[Augmenter] = [
+        ContextSplice(lang=lang, p=0.8, same_label=False),
+        ContextCrop(lang=lang, p=0.3),
+        ContextInsert(lang=lang, p=0.6),
+    ]
+    if schema.label:
+        steps.insert(0, MentionReplace(lang=lang, p=0.75, skip_labels=NO_RELATION))
+    return steps
+
+
+def _entity_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
+    return [MentionReplace(lang=lang, p=0.7), ContextSplice(lang=lang, p=0.5, same_label=False)]
+
+
+def _sentence_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
+    return [AEDA(lang=lang)]
+
+
+POLICIES = {
+    "relation": Policy(
+        _relation_steps,
+        (Consistency(weight=0.5),),
+        compared=("auto", "context-crop", "mention-replace"),
+        searched=(
+            "auto",
+            "context-splice",
+            "context-crop",
+            "mention-replace",
+            "context-insert",
+            *_WORD_EDITS,
+        ),
+    ),
+    "entities": Policy(
+        _entity_steps,
+        (Consistency(),),
+        compared=("auto", "mention-replace", "random-delete"),
+        searched=("auto", "mention-replace", *_WORD_EDITS),
+    ),
+    "sentence": Policy(
+        _sentence_steps,
+        (Consistency(weight=0.5),),
+        compared=("auto", "random-delete", "aeda"),
+        searched=("auto", *_WORD_EDITS),
+    ),
+}
+
+
+def policy_for(schema: Schema) -> Policy:
+    if schema.relation:
+        return POLICIES["relation"]
+    return POLICIES["entities" if schema.target and schema.target.finds_entities else "sentence"]
+
+
+def auto(data: Any, lang: str | None = None, seed: int = 0, **roles: Any) -> Augmenter:
+    """The best measured pipeline for the layout of `data`, fitted on its training rows.
+
+    It needs no vectors and no language. In training, the method "auto" adds embedding methods to it.
+
+    Args:
+        data: A data set; of a `DatasetDict`, only `train` is read.
+        lang: The text's language code.
+        seed: Another seed gives other variants.
+        **roles: Which column is which, as in `Augmenter.on`.
+
+    Example:
+        >>> ta.auto(ta.read("examples/reviews.csv"), lang="en")
+        Compose([AEDA(lang='en')])
+    """
+    return _auto(data, Schema.infer(data, **roles), lang, seed)
+
+
+def _auto(data: Any, schema: Schema, lang: str | None, seed: int) -> Augmenter:
+    steps = policy_for(schema).text(schema, lang)
+    return Compose(steps, seed=seed).on(**schema.roles.declared()).fit(data, schema)
 
 
 @dataclass(frozen=True)
 class Method:
-    """`duplicate` is the control for appended copies: it appends them unchanged."""
+    """What a method does to the text and to the embeddings. `duplicate` appends unchanged copies, as a control."""
 
     text: Augmenter | None = None
     embedding: tuple[EmbeddingMethod, ...] = ()
@@ -37,7 +131,7 @@ class Method:
 
     @property
     def parts(self) -> list[Any]:
-        return [*([] if self.text is None else [self.text]), *self.embedding]
+        return [*self.embedding] if self.text is None else [self.text, *self.embedding]
 
     @property
     def digest(self) -> str:
@@ -48,65 +142,95 @@ class Method:
         """Lines that apply the method to a training set `ds` and a `model` under any Trainer."""
         lines = [] if self.text is None else [f"train_dataset = online(ds, {self.text!r})"]
         if self.embedding:
-            needs_words = any(getattr(method, "pos", None) for method in self.embedding)
-            arguments = [*map(repr, self.embedding), *["tokenizer=tokenizer, lang=lang"] * needs_words]
+            arguments = list(map(repr, self.embedding))
+            if any(method.needs_tagger for method in self.embedding):
+                arguments.append("tokenizer=tokenizer, lang=lang")
             lines.append(f"attach(model, {', '.join(arguments)})")
         code = "\n".join(lines)
-        names = sorted(set(re.findall(r"(\w+)[(.]", code)) & set(PUBLIC_NAMES))
+        public = {
+            "online",
+            "Tagger",
+            "Vectors",
+            "WordLists",
+            "WordNet",
+            *augmenters.__all__,
+            *embedding.__all__,
+        }
+        names = sorted(public.intersection(re.findall(r"(\w+)[(.]", code)))
         return code and f"from hf_textaug import {', '.join(names)}\n\n{code}"
 
 
-def _parts(method: Any, train: Any, roles: dict[str, Any], embedding: bool, **settings: Any) -> list[Any]:
-    if isinstance(method, Method):
-        return method.parts + ["duplicate"] * method.duplicate
-    if isinstance(method, Augmenter | EmbeddingMethod) or method == "duplicate":
-        return [method]
-    if method is None or method == "none":
-        return []
-    if isinstance(method, str) and "+" in method and not Path(method).is_dir():
-        method = method.split("+")
-    if isinstance(method, list | tuple):
-        return [part for item in method for part in _parts(item, train, roles, embedding, **settings)]
-    if not isinstance(method, str | Path):
-        raise TextAugError(f"{method!r} is no method. Give a name, an augmenter or an embedding method.")
-    if method == "auto":
-        text = auto(train, lang=settings["lang"], seed=settings["seed"], **roles)
-        return [text, *(AUTO_EMBEDDING[Examples.of(train, **roles).task] if embedding else ())]
-    if method in NAMES:
-        return [NAMES[str(method)]()]
-    if method not in augmenters.NAMES and "/" not in str(method) and not Path(method).is_dir():
-        raise unknown("method", str(method), ["none", "auto", "duplicate", *augmenters.NAMES, *NAMES])
-    return [
-        augmenters.by_name(
-            str(method), **{name: value for name, value in settings.items() if value is not None}
-        )
-    ]
+@dataclass(frozen=True)
+class MethodParser:
+    """Turns what a user gives as a method into a `Method`, for every command.
 
-
-def resolve(
-    method: Any,
-    train: Any,
-    *,
-    lang: str | None = None,
-    vectors: Any = None,
-    tagger: Any = None,
-    seed: int = 0,
-    roles: dict[str, Any] | None = None,
-    embedding: bool = True,
-) -> Method:
-    """`method` is a name, names joined by "+", a saved pipeline, an object, or a list of those.
-
-    `embedding` says whether the model has an embedding layer; without one, `auto` edits only the text.
+    Args:
+        data: The training rows, on which `auto` is fitted.
+        schema: Gives their schema. Only `auto` asks, since a saved pipeline may know columns that no guess finds.
+        roles: What was declared about the columns.
+        settings: Each augmenter that is named gets those of these that it takes, such as `lang` and `rate`.
+        required: The settings that some augmenter must take.
+        no_embeddings: Why embedding methods cannot be used, if they cannot. `auto` then edits only the text.
     """
-    vectors = None if vectors == "none" else vectors
-    parts = _parts(
-        method, train, roles or {}, embedding, lang=lang, vectors=vectors, tagger=tagger, seed=seed
-    )
-    edits = [part for part in parts if isinstance(part, Augmenter)]
-    layer = tuple(part for part in parts if isinstance(part, EmbeddingMethod))
-    if layer and not embedding:
-        raise TextAugError(
-            f"{layer[0].name()} changes embeddings, which the SVM does not train. Use a text method."
-        )
-    text = Compose(edits) if len(edits) > 1 else next(iter(edits), None)
-    return Method(text.on(**roles) if text is not None and roles else text, layer, "duplicate" in parts)
+
+    data: Any
+    schema: Callable[[], Schema]
+    roles: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    required: Collection[str] = ()
+    no_embeddings: str | None = None
+
+    def parse(self, method: Any) -> Method:
+        """`method` is a name, names joined by "+", a saved pipeline, an object, or a list of those."""
+        items = _items(method)
+        named = [TEXT_METHODS[item] for item in items if isinstance(item, str) and item in TEXT_METHODS]
+        taken = {setting.name for kind in named for setting in fields(kind)}
+        if idle := set(self.required) - taken:
+            raise TextAugError(
+                f"The method {method} takes no --{min(idle)}. Leave it out, or choose another method."
+            )
+        parts = [part for item in items for part in self._parts(item)]
+        edits = [part for part in parts if isinstance(part, Augmenter)]
+        layer = tuple(part for part in parts if isinstance(part, EmbeddingMethod))
+        if layer and self.no_embeddings:
+            raise TextAugError(
+                f"{layer[0].name()} changes embeddings, {self.no_embeddings}. Use a text method."
+            )
+        text = Compose(edits) if len(edits) > 1 else next(iter(edits), None)
+        if text is not None and self.roles:
+            text = text.on(**self.roles)
+        return Method(text, layer, duplicate="duplicate" in items)
+
+    def _parts(self, item: Any) -> list[Any]:
+        if isinstance(item, Augmenter | EmbeddingMethod):
+            return [item]
+        if not isinstance(item, str | Path):
+            raise TextAugError(f"{item!r} is no method. Give a name, an augmenter or an embedding method.")
+        name, given = str(item), {key: value for key, value in self.settings.items() if value is not None}
+        if name in ("none", "duplicate"):
+            return []
+        if name == "auto":
+            schema = self.schema()
+            text = _auto(self.data, schema, given.get("lang"), given.get("seed", 0))
+            return [text] if self.no_embeddings else [text, *policy_for(schema).embedding]
+        if kind := TEXT_METHODS.get(name):
+            return [kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})]
+        if name in EmbeddingMethod.registry:
+            return [EmbeddingMethod.registry[name]()]
+        if "/" not in name and not Path(name).exists():
+            choices = ["auto", "none", "duplicate", *TEXT_METHODS, *EmbeddingMethod.registry]
+            raise TextAugError(f"{unknown('method', name, choices)} Or name a saved pipeline's folder.")
+        saved = Augmenter.from_pretrained(name)  # it keeps its own language
+        return [saved.with_settings(seed=given.get("seed", saved.seed))]
+
+
+def _items(method: Any) -> list[Any]:
+    if method is None:
+        return []
+    if isinstance(method, Method):
+        return [*method.parts, "duplicate"] if method.duplicate else method.parts
+    if isinstance(method, str) and not Path(method).is_dir():
+        return method.split("+")
+    if isinstance(method, list | tuple):
+        return [item for part in method for item in _items(part)]
+    return [method]

@@ -3,10 +3,9 @@
 import hashlib
 import json
 import os
-import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,27 +29,6 @@ def digest(*values: Any) -> str:
 def file_hash(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def transact(path: Path, table: str, statement: str, *rows: Sequence[Any], patience: float = 10) -> list[Any]:
-    """Run `statement` with each of `rows`, in one transaction on an SQLite cache that has `table`.
-
-    A cache only saves time, so no fault in it may stop the work: one that is damaged, full, or busy for
-    `patience` seconds gives no result.
-    """
-    try:
-        # A connection lasts for one call, since it must not cross a fork.
-        with closing(sqlite3.connect(path, timeout=patience)) as database, database:
-            database.text_factory = lambda raw: raw.decode(errors="replace")
-            database.execute("PRAGMA synchronous = OFF")  # every record has a checksum
-            database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-            return [found for row in rows for found in database.execute(statement, row)]
-    except sqlite3.DatabaseError as error:
-        damaged = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
-        if error.sqlite_errorcode & 0xFF in damaged:
-            with suppress(OSError):
-                path.unlink()
-        return []
 
 
 @contextmanager

@@ -13,11 +13,12 @@ LEXICON = 3  # the candidates for a word
 TRAINING = 3  # the model that a run trains
 
 # Formats of saved files. A number goes up with a migration from the one before.
-PIPELINE_FORMAT = 1
-CLASSIFIER_FORMAT = 1
+SCHEMA_FORMAT = 1
+PIPELINE_FORMAT = 2
+CLASSIFIER_FORMAT = 2
 SVM_FORMAT = 1
 EMBEDDING_FORMAT = 1
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 STUDY_FORMAT = 1
 STORE_FORMAT = 1
 
@@ -26,9 +27,9 @@ WORD_LISTS = Path(__file__).parent / "lexicon" / "lists"
 
 def fingerprint() -> str:
     """Changes with any behaviour and any word list. Every cache of results has it in its key."""
-    return digest(EDITS, LEXICON, TRAINING, _lists_digest())
+    return digest(EDITS, LEXICON, TRAINING, _lists_digest(WORD_LISTS))
 
 
 @cache
-def _lists_digest() -> str:
-    return digest([path.read_text(encoding="utf-8") for path in sorted(WORD_LISTS.glob("*.txt"))])
+def _lists_digest(folder: Path) -> str:
+    return digest([path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.txt"))])

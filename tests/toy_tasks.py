@@ -69,3 +69,60 @@ def words():
 
 def vectors(dim=16):
     return dict(zip(words(), np.random.default_rng(0).normal(0, 0.4, (len(words()), dim)), strict=True))
+
+
+def pairs(rows=64, seed=0):
+    """Whether two texts have the same mood, which neither tells alone."""
+    rng, made = random.Random(seed), []
+    for row in range(rows):
+        moods = [list(MOODS)[row % 2], list(MOODS)[row // 2 % 2]]
+        first, second = (" ".join([*_filler(rng)[:2], MOODS[mood][0], rng.choice(NOUNS)]) for mood in moods)
+        made.append(
+            {"premise": first, "hypothesis": second, "label": "same" if len(set(moods)) == 1 else "other"}
+        )
+    return Dataset.from_list(made)
+
+
+def chats(rows=64, seed=0):
+    def chat(row):
+        return {
+            "messages": [{"role": "user", "content": row["text"]}, {"role": "assistant", "content": "again"}]
+        }
+
+    return sentences(rows, seed).map(chat, remove_columns="text")
+
+
+def topics(rows=64, seed=0):
+    """A label for each of three nouns that a text holds."""
+    rng, made = random.Random(seed), []
+    for _ in range(rows):
+        present = sorted(rng.sample(NOUNS[:3], rng.randint(1, 2)))
+        made.append({"text": " ".join([*_filler(rng), *present, *_filler(rng)]), "labels": present})
+    return Dataset.from_list(made)
+
+
+def ratings(rows=64, seed=0):
+    worth = {"great": 950.5, "lovely": 700.25, "dull": 400.0, "awful": 120.75}
+    texts = sentences(rows, seed)["text"][:]
+    return Dataset.from_dict(
+        {"text": texts, "score": [sum(worth.get(w, 0) for w in t.split()) for t in texts]}
+    )
+
+
+def as_spans(tagged):
+    """BIO-tagged tokens as a text with character spans."""
+    made = []
+    for row in tagged:
+        spans, start = [], 0
+        for token, tag in zip(row["tokens"], row["ner_tags"], strict=True):
+            if tag.startswith("B-"):
+                spans.append({"start": start, "end": start + len(token), "label": tag[2:]})
+            elif tag.startswith("I-"):
+                spans[-1]["end"] = start + len(token)
+            start += len(token) + 1
+        made.append({"text": " ".join(row["tokens"]), "entities": spans})
+    return Dataset.from_list(made)
+
+
+def spans(rows=64, seed=0):
+    return as_spans(tags(rows, seed))

@@ -1,31 +1,27 @@
-"""What every augmenter is: frozen settings, a way to rewrite a batch, and many ways to be called."""
+"""What every augmenter is: frozen settings, a way to rewrite a batch, and a schema to apply it by."""
 
 import copy as copying
 from collections.abc import Iterator, Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from functools import cached_property
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import pyarrow as pa
 
-from ..engine import Batch, Draws, Notes, Strings
+from .. import serialization, versions
+from ..engine import Batch, Draws
 from ..errors import TextAugError, rows_from
-from ..schema import Layout, Roles, Rows
-from ..schema.layout import class_names
-from ..schema.markers import excerpt, fold_markers, unfold_markers
-from ..schema.records import update_records
-from ..schema.rows import Labels, check_lengths
-from ..schema.sources import BATCH_ROWS, tables
+from ..schema import Roles, Rows, Schema
+from ..schema.calls import Call
+from ..schema.markers import excerpt
+from ..schema.sources import tables
 from ..storage import digest
 from . import saving
+from .checks import check_integer, check_share
 
-# Raise this whenever a seed's output changes, so that caches of the old output are not reused.
-BEHAVIOUR_VERSION = 1
 MAX_DEPTH = 16
 MAX_COPIES = 1000
-_NO_NOTES = Notes()
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field,))
@@ -38,7 +34,7 @@ class _Settings:
         dataclass(cls, frozen=True, kw_only=True, repr=False, eq=False)
 
     def _set(self, **values: Any) -> None:
-        """Give settings their final form, in `__post_init__`."""
+        """Give settings their final form in `__post_init__`, or what was learnt in `fit`."""
         self.__dict__.update(values)
 
 
@@ -48,6 +44,14 @@ class Augmenter(_Settings):
     Args:
         p: The chance that a row is edited at all.
         seed: With the row, the copy number and the epoch, it decides every draw.
+
+    Attributes:
+        roles: What was declared about the columns, with `on`.
+        schema: What the columns meant in the rows that it was fitted on, or None.
+
+    Example:
+        >>> ta.RandomSwap()("a very small dog")
+        'small very a dog'
     """
 
     p: float = 1.0
@@ -55,6 +59,7 @@ class Augmenter(_Settings):
 
     registry: ClassVar[dict[str, type["Augmenter"]]] = {}
     roles = Roles()
+    schema = None  # type: Schema | None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         super().__init_subclass__()
@@ -68,11 +73,14 @@ class Augmenter(_Settings):
         self._set(p=check_share("p", self.p), seed=check_integer("seed", self.seed, low=-(2**63), high=2**64))
         if self._depth() > MAX_DEPTH:
             raise TextAugError(f"Pipelines nest at most {MAX_DEPTH} deep. List the steps in one Compose.")
-        for part in self.parts():  # a pipeline has one layout, wherever it was declared
+        for part in self.parts():  # a pipeline has one schema, wherever it was declared
             declared = part.roles.declared()
             if any(self.roles.declared().get(role, value) != value for role, value in declared.items()):
-                raise TextAugError("The steps name different columns with .on(). Map each column by itself.")
-            self._set(roles=self.roles.updated(**declared))
+                raise TextAugError(
+                    "The steps name different columns with .on(). Name them once, as in "
+                    ".on(text=[first, second]), or map each column by itself."
+                )
+            self._set(roles=self.roles.updated(**declared), schema=self.schema or part.schema)
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         """The batch with its active rows edited."""
@@ -89,94 +97,79 @@ class Augmenter(_Settings):
 
     # Calling
 
-    def __call__(self, data: Any, indices: Any = None, *, copy: int = 0, epoch: int = 0) -> Any:
+    def __call__(self, data: Any, *from_map: Any, copy: int = 0, epoch: int = 0) -> Any:
         """A variant of a string, a list of strings, a row, a batch or a table, in the same form.
 
-        `indices`, which `map(with_indices=True)` passes, only numbers the rows in errors.
+        Args:
+            data: What to edit.
+            *from_map: What `map` adds. With `with_indices=True`, errors give a row's true number. With
+                `with_split=True`, only the training split is edited.
+            copy: Another number gives another variant.
+            epoch: The same, for fresh variants in each pass over the rows.
+
+        Example:
+            >>> ta.RandomDelete()({"text": "a very small dog", "label": 1})
+            {'text': 'a very dog', 'label': 1}
         """
         if type(copy) is not int or type(epoch) is not int or not 0 <= copy | epoch < 2**32:
             copy, epoch = check_integer("copy", copy, high=2**32), check_integer("epoch", epoch, high=2**32)
         try:
-            return self._call(data, indices, copy, epoch)
+            return self._call(copy, epoch).on(data, from_map)
         except UnicodeEncodeError as error:
             raise TextAugError(
                 f"{excerpt(error.object)} holds half of a surrogate pair, as a cut-off emoji leaves. Remove it."
             ) from None
 
-    def _call(self, data: Any, indices: Any, copy: int, epoch: int) -> Any:
-        if isinstance(data, str) and not self.roles.tokenizer:
-            return self._one(data, copy, epoch)
-        if data is None or isinstance(data, str):
-            return self([data], copy=copy, epoch=epoch)[0]
-        if type(data).__name__ in ("Column", "Series", "ndarray"):
-            data = [text if text == text else None for text in data]  # NaN is a missing text
-        if isinstance(data, list | tuple) and all(isinstance(text, str | None) for text in data):
-            table = pa.table({"text": pa.array(data, pa.large_string())})
-            layout = Layout(table.schema, Roles(tokenizer=self.roles.tokenizer))
-            return self._columns(table, copy, epoch, layout)["text"].to_pylist()
-        with rows_from((indices[0] if isinstance(indices, list) else indices) or 0):
-            if isinstance(data, pa.Table):
-                return self.apply(data, copy=copy, epoch=epoch)
-            return update_records(data, self.roles, lambda table: self._columns(table, copy, epoch))
+    def _call(self, copy: int, epoch: int) -> Call:
+        return Call(self.run, self.schema_for, self.roles, copy, epoch, self._keeps_articles)
+
+    @cached_property
+    def _keeps_articles(self) -> bool:
+        return any(
+            getattr(step, "lang", None) == "en" and getattr(step, "grammar", True) for step in self.walk()
+        )
 
     def variants(self, text: Any, count: int, *, epoch: int = 0) -> list[Any]:
-        """Copies 1 to `count`, the same that `augment` makes."""
-        return [
-            self(text, copy=n + 1, epoch=epoch) for n in range(check_integer("count", count, high=MAX_COPIES))
-        ]
+        """Copies 1 to `count` of a text or a row, the same that `augment` makes.
+
+        Example:
+            >>> ta.RandomDelete().variants("a very small dog", 2)
+            ['a small dog', 'very small dog']
+        """
+        count = check_integer("count", count, high=MAX_COPIES)
+        return [self(text, copy=number + 1, epoch=epoch) for number in range(count)]
 
     def apply(self, table: pa.Table, *, copy: int = 0, epoch: int = 0) -> pa.Table:
         """A variant of each row of an Arrow table."""
-        for name, values in self._columns(table, copy, epoch).items():
-            if (index := table.schema.get_field_index(name)) < 0:
-                table = table.append_column(name, values)
-            else:
-                table = table.set_column(index, table.field(index).with_type(values.type), values)
-        return table
-
-    def _one(self, text: str, copy: int, epoch: int, notes: Notes = _NO_NOTES) -> str:
-        """The short way for a single string, which has no annotation in another column."""
-        strings = Strings.of((text,))
-        check_lengths(strings)
-        batch, marked = Batch(*strings, notes=notes), "<" in text
-        edited = self.run(fold_markers(batch) if marked else batch, Draws.of(*strings, copy, epoch))
-        return (unfold_markers(edited) if marked else edited).data.tobytes().decode()
-
-    def _columns(
-        self, table: pa.Table, copy: int, epoch: int, layout: Layout | None = None
-    ) -> dict[str, Any]:
-        layout, parts = layout or self.layout(table.schema), []
-        if len(table) == 1 and layout.bare and (text := table[layout.text][0].as_py()) is not None:
-            edited = self._one(text, copy, epoch, Labels(layout, table))
-            return {layout.text: pa.array([edited], layout.types[layout.text])}
-        for start in range(0, max(len(table), 1), BATCH_ROWS):
-            with rows_from(start):
-                rows = Rows(layout, table.slice(start, BATCH_ROWS))
-                parts.append(rows.columns(self.run(rows.batch, Draws.of(*rows.identity, copy, epoch))))
-        if len(parts) == 1:
-            return parts[0]
-        starts = range(0, len(table), BATCH_ROWS)
-        return {
-            name: pa.chunked_array(
-                part[name] if name in part else table[name].slice(start, BATCH_ROWS).combine_chunks()
-                for part, start in zip(parts, starts, strict=True)
-            )
-            for name in dict.fromkeys(name for part in parts for name in part)
-        }
+        return self._call(copy, epoch).on_table(table)
 
     # Columns
 
     def on(self, **roles: Any) -> Self:
-        """A copy that knows which column is which; see `Roles`. `features=` names a stream's numbered tags."""
+        """A copy that is told which column is which. Whatever is left out is found by name and type.
+
+        Args:
+            **roles: `text` (one column or several), `tokens`, `tags`, `spans`, `per_token`, `turns`, `label`,
+                `task`, `id`, `pos_tags`, `passthrough`, `edits`, `features`, `class_names` and `tokenizer`.
+
+        Example:
+            >>> ta.RandomSwap().on(text=["title", "body"])({"title": "big storm", "body": "roads closed"})
+            {'title': 'storm big', 'body': 'closed roads'}
+        """
         bound = copying.deepcopy(self)
         bound._set(roles=self.roles.updated(**roles))
         return bound
 
-    def layout(self, schema: pa.Schema) -> Layout:
-        last = self.__dict__.get("_last_layout")
-        if last is None or not schema.equals(last[0], check_metadata=True):
-            last = self.__dict__["_last_layout"] = schema, Layout(schema, self.roles)
+    def schema_for(self, columns: pa.Schema) -> Schema:
+        """The schema by which it edits a table with these columns. No value has a say, so no batch has."""
+        last = self.__dict__.get("_last_schema")
+        if last is None or not columns.equals(last[0], check_metadata=True):
+            last = self.__dict__["_last_schema"] = columns, self._schema_of(columns, self.schema)
         return last[1]
+
+    def _schema_of(self, data: Any, known: Schema | None) -> Schema:
+        roles = self.roles.declared()
+        return known.applied_to(data, **roles) if known else Schema.infer(data, **roles)
 
     # Fitting
 
@@ -186,6 +179,7 @@ class Augmenter(_Settings):
         return [value for group in values for value in group if isinstance(value, Augmenter)]
 
     def walk(self) -> Iterator["Augmenter"]:
+        """This augmenter and all those within it."""
         yield self
         for part in self.parts():
             yield from part.walk()
@@ -194,41 +188,69 @@ class Augmenter(_Settings):
         return 1 + max((part._depth() for part in self.parts()), default=0)
 
     def collector(self) -> Any:
-        """For an augmenter with a pool: an object whose `add(batch)` and `finish()` fill it."""
+        """For an augmenter with a pool: an object whose `add(batch, active)` and `finish()` fill it."""
 
     @property
     def needs_fit(self) -> bool:
         return any(part.needs_fit for part in self.parts())
 
-    def fit(self, data: Any) -> Self:
-        """Fill the pools from these rows; of a `DatasetDict`, from `train` alone."""
+    def fit(self, data: Any, schema: Schema | None = None) -> Self:
+        """Work out what the columns mean, and fill the pools. It changes this augmenter, and returns it.
+
+        Args:
+            data: A data set; of a `DatasetDict`, only `train` is read.
+            schema: That of `data`, if it is known already.
+
+        Example:
+            >>> ta.MentionReplace().fit(ta.read("examples/relations.jsonl")).schema.task
+            'relation'
+        """
+        self._set(schema=self._schema_of(data, schema), _last_schema=None)
         collectors = [collector for step in self.walk() if (collector := step.collector())]
+        if not collectors:
+            return self
         done = 0
-        for table in tables(data) if collectors else ():
-            if not done and (names := class_names(table.schema)):
-                # A stream of the same rows will lack the names.
-                self._set(roles=self.roles.updated(class_names=names))
+        for table in tables(data):
             with rows_from(done):
-                batch = Rows(self.layout(table.schema), table).batch
-                for collector in collectors:
-                    collector.add(batch)
+                for batch, active in Rows(self.schema_for(table.schema), table).editable():
+                    for collector in collectors:
+                        collector.add(batch, active)
             done += len(table)
         for collector in collectors:
             collector.finish()
         return self
 
-    def fitted(self, data: Any) -> Self:
-        """A copy whose pools hold these rows and no others."""
-        return copying.deepcopy(self).fit(data)
+    def fitted(self, data: Any, schema: Schema | None = None) -> Self:
+        """A copy that is fitted on these rows and no others; see `fit`."""
+        return copying.deepcopy(self).fit(data, schema)
+
+    def ready_for(self, data: Any) -> Self:
+        """A copy that knows the schema of `data`, and is fitted on it if it has no pools yet."""
+        if self.needs_fit:
+            return self.fitted(data)
+        ready = copying.copy(self)
+        ready._set(schema=self._schema_of(data, self.schema))
+        return ready
 
     # Identity and saving
 
     def settings(self) -> dict[str, Any]:
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
 
+    def with_settings(self, **changes: Any) -> Self:
+        """A copy with other settings, and the same roles and schema."""
+        changed = replace(self, **changes)
+        changed._set(roles=self.roles, schema=self.schema)
+        return changed
+
     def __getstate__(self) -> dict[str, Any]:
-        # `datasets` hashes this: so it has the version, and nothing that is filled in on use.
-        return {**self.settings(), "roles": self.roles, "_behaviour": BEHAVIOUR_VERSION}
+        # `datasets` hashes this: so it has the versions, and nothing that is filled in on use.
+        return {
+            **self.settings(),
+            "roles": self.roles,
+            "schema": self.schema,
+            "_made_by": versions.fingerprint(),
+        }
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         self.__dict__.update(state)
@@ -236,50 +258,55 @@ class Augmenter(_Settings):
     @property
     def digest(self) -> str:
         """Differs whenever the output might."""
-        return digest(BEHAVIOUR_VERSION, saving.describe(self))
+        return digest(versions.fingerprint(), saving.describe(self))
 
     def __repr__(self) -> str:
         shown = (s for s in fields(self) if s.repr and getattr(self, s.name) != s.default)
-        ordered = sorted(shown, key=lambda setting: (setting.kw_only is True, setting.name in ("p", "seed")))
-        arguments = [f"{s.name}=" * bool(s.kw_only) + _literal(getattr(self, s.name)) for s in ordered]
+        arguments = []
+        for setting in sorted(shown, key=lambda s: (s.kw_only is True, s.name in ("p", "seed"))):
+            value = _literal(getattr(self, setting.name))
+            arguments.append(f"{setting.name}={value}" if setting.kw_only else value)
+        call = f"{type(self).__name__}({', '.join(arguments)})"
         roles = [f"{role}={_literal(value)}" for role, value in self.roles.declared().items()]
-        return f"{type(self).__name__}({', '.join(arguments)})" + f".on({', '.join(roles)})" * bool(roles)
+        return f"{call}.on({', '.join(roles)})" if roles else call
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write the settings, pools and resources as JSON and safetensors, with a card."""
-        saving.save(self, Path(folder), BEHAVIOUR_VERSION)
+        """Write the settings, schema, pools and resources as JSON and safetensors, with a card.
+
+        Args:
+            folder: It is made if need be. Other files in it stay.
+
+        Example:
+            >>> ta.Typos(rate=0.2).save_pretrained("typos")
+            >>> ta.Augmenter.from_pretrained("typos")
+            Typos(rate=0.2)
+        """
+        saving.save(self, Path(folder))
 
     @classmethod
     def from_pretrained(cls, source: str | Path, **hub_options: Any) -> Self:
-        """Load from a folder or a Hub repository. No code is run."""
-        loaded = saving.load(source, Augmenter.registry, **hub_options)
+        """Load what `save_pretrained` wrote. No code is run.
+
+        Args:
+            source: A folder or a Hub repository.
+            **hub_options: Those of `snapshot_download`, such as `revision` and `token`.
+        """
+        loaded, schema = saving.load(source, Augmenter.registry, **hub_options)
         if not isinstance(loaded, cls):
             raise TextAugError(f"{source} holds a {type(loaded).__name__}. Use Augmenter.from_pretrained.")
+        loaded._set(schema=schema)
         return loaded
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
-        """Upload what `save_pretrained` writes, and return the commit's address."""
-        return saving.push(self, repo_id, private, token)
+        """Upload what `save_pretrained` writes, and return the commit's address.
+
+        Args:
+            repo_id: Such as "me/my-pipeline".
+            private: Whether a new repository is private.
+            token: By default that of `hf auth login`.
+        """
+        return serialization.push(self.save_pretrained, repo_id, private, token).commit_url
 
 
 def _literal(value: Any) -> str:
     return repr(list(value) if isinstance(value, tuple) else value)
-
-
-def check_share(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise TextAugError(f"{name} must be a number from 0 to 1, not {value!r}.")
-    return float(value)
-
-
-def check_integer(name: str, value: Any, low: int = 0, high: int = 2**31) -> int:
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise TextAugError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
-    return int(value)
-
-
-def as_tuple(value: Any) -> tuple[Any, ...]:
-    """A setting that takes one thing or many, as a tuple whose order is the same in every process."""
-    if isinstance(value, set | frozenset):
-        return tuple(sorted(value, key=repr))
-    return tuple(value) if isinstance(value, list | tuple) else (value,)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from functools import cached_property
 from numbers import Real
 
@@ -11,7 +11,8 @@ import numpy as np
 from ..engine import Batch, Draws
 from ..engine.compiled import Array
 from ..errors import TextAugError
-from .base import Augmenter, as_tuple
+from .base import Augmenter
+from .checks import as_tuple
 from .editor import protections
 
 
@@ -31,7 +32,16 @@ class _Group(Augmenter, abstract=True):
 
 
 class Compose(_Group):
-    """Apply each of `steps` to the result of the one before. `protect` is added to every step."""
+    """Apply each step to the result of the one before.
+
+    Args:
+        steps: The augmenters.
+        protect: Words, phrases and patterns that every step leaves alone.
+
+    Example:
+        >>> ta.Compose([ta.RandomDelete(), ta.RandomSwap()], protect="dog")("a very small dog")
+        'small a dog'
+    """
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         for number, step in enumerate(self.steps):
@@ -40,7 +50,17 @@ class Compose(_Group):
 
 
 class OneOf(_Group):
-    """Apply one of `steps` to each row: in turn from copy to copy, or at random by `weights`."""
+    """Apply one of the steps to each row.
+
+    Args:
+        steps: The augmenters.
+        weights: How often each is drawn. Without them, a row's copies take the steps in turn.
+        protect: Words, phrases and patterns that every step leaves alone.
+
+    Example:
+        >>> ta.OneOf([ta.RandomDelete(), ta.RandomSwap()]).variants("a very small dog", 2)
+        ['a dog small very', 'a small dog']
+    """
 
     weights: Sequence[float] | None = None
 
@@ -76,9 +96,12 @@ def one_each(steps: Sequence[Augmenter], choices: Array, batch: Batch, draws: Dr
 
 
 def protecting(step: Augmenter, protect: tuple[str | re.Pattern[str], ...]) -> Augmenter:
+    """`step`, leaving these alone too."""
+    if not protect:
+        return step
     settings = step.settings()
     if "protect" in settings:
         changed = {"protect": tuple(dict.fromkeys(settings["protect"] + protect))}
     else:
         changed = {k: protecting(v, protect) for k, v in settings.items() if isinstance(v, Augmenter)}  # type: ignore[misc]
-    return replace(step, **changed).on(**step.roles.declared()) if protect else step  # type: ignore[arg-type]
+    return step.with_settings(**changed)

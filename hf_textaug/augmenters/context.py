@@ -13,7 +13,7 @@ from ..engine.characters import E1_OPEN, E2_OPEN
 from ..engine.compiled import Array, offsets
 from ..engine.hashing import hash_ranges
 from ..errors import unknown
-from .base import check_share
+from .checks import check_share
 from .editor import Editor
 from .pools import Pooled, joined, row_labels
 
@@ -59,6 +59,10 @@ class ContextCrop(_Outer):
     Args:
         rate: The most of each side that may go, as a share of it.
         sides: "both", "left" or "right".
+
+    Example:
+        >>> ta.ContextCrop()("Last week a <e1>storm</e1> caused a <e2>flood</e2> in the north.")
+        'A <e1>storm</e1> caused a <e2>flood</e2>.'
     """
 
     rate: float = 1.0
@@ -101,6 +105,11 @@ class ContextSplice(_Outer, Pooled):
     Args:
         same_label: Borrow only from rows of the same label, since the cue may lie outside the entities.
         sides: "both", "left" or "right".
+
+    Example:
+        >>> rows = ta.read("examples/relations.jsonl")
+        >>> ta.ContextSplice().fit(rows)(rows[0])["sentence"]
+        'The <e1>storm</e1> caused a long <e2>blackout</e2> in the cellar.'
     """
 
     same_label: bool = True

@@ -12,7 +12,7 @@ from ..errors import TextAugError, unknown
 from ..lexicon import Checkpoint, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
 from ..lexicon.language import Language, folded, get_language
 from ..lexicon.masked import Slot, predictions, vocabulary
-from .base import check_integer
+from .checks import check_integer
 from .words import WordEditor
 
 ENGLISH_MODEL = "distilbert/distilbert-base-uncased"

@@ -15,7 +15,8 @@ from ..errors import RowError, TextAugError, unknown
 from ..lexicon import language_code, negations
 from ..lexicon.word_lists import NEGATING_ENDINGS
 from ..schema.markers import excerpt
-from .base import Augmenter, as_tuple
+from .base import Augmenter
+from .checks import as_tuple
 
 UNSPACED_LANGUAGES = ("bo", "dz", "ja", "km", "lo", "my", "th", "yue", "zh")
 PATTERN_SECONDS = 2.0
@@ -30,6 +31,16 @@ class Editor(Augmenter, abstract=True):
         unprotect: Default protections to lift: "entities", "urls", "emails", "names", "placeholders",
             "numbers", "emoji", "negations".
         grammar: Keep capitals, and English "a" and "an", right around each edit.
+
+    Example:
+        >>> import numpy as np
+        >>> from hf_textaug.engine import Edits
+        >>> class DropLongWords(ta.Editor):
+        ...     def choose(self, tokens, draws):
+        ...         long = np.flatnonzero(tokens.editable() & (tokens.end - tokens.start > 8))
+        ...         return Edits.deleting(long, long + 1)
+        >>> DropLongWords()("an extraordinarily old dog")
+        'an old dog'
     """
 
     lang: str | None = None
@@ -44,10 +55,11 @@ class Editor(Augmenter, abstract=True):
             protect=protections(self.protect),
             unprotect=as_tuple(self.unprotect),
         )
-        for name in set(self.unprotect) - f.PROTECTIONS.keys():
-            raise unknown("protection", name, f.PROTECTIONS)
+        if strange := set(self.unprotect) - f.PROTECTIONS.keys():
+            raise unknown("protection", min(strange), f.PROTECTIONS)
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
+        """The edits to make among the tokens of a batch, drawing from `draws` alone."""
         raise NotImplementedError
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
@@ -117,7 +129,9 @@ def _lists(lang: str | None, protected: tuple[str, ...]) -> HashTable:
 def _refuse_unspaced(tokens: Tokens) -> None:
     sizes = np.bincount(tokens.row, (tokens.end - tokens.start) * tokens.having(f.UNSPACED))
     others = np.bincount(tokens.row, tokens.flags & (f.WORD | f.UNSPACED) == f.WORD)
-    for row in np.flatnonzero(sizes > 12 * others)[:1]:  # four characters say about as much as two words
+    unspaced = sizes > 12 * others  # four characters say about as much as two words
+    if unspaced.any():
+        row = unspaced.argmax()
         raise RowError(
             int(row),
             f"{excerpt(tokens.batch.texts()[row])} is in a script without spaces. Give it a tokens column, or a "

@@ -16,8 +16,10 @@ from ..lexicon import Checkpoint, encode
 from ..lexicon.vectors.makers import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from ..lexicon.vectors.neighbours import unit
 from ..schema.markers import MARKER, unfold_markers
+from ..schema.sentences import sentences
 from ..schema.sources import tables
-from .base import MAX_COPIES, Augmenter, check_integer
+from .base import MAX_COPIES, Augmenter
+from .checks import check_integer
 
 THRESHOLD = 0.9  # the EDDA paper's
 MAX_REDRAWS = 100
@@ -36,7 +38,7 @@ class Deviation:
         return int((self.cosines < self.threshold).sum())
 
     @property
-    def check_share(self) -> float:
+    def share(self) -> float:
         return self.count / max(1, len(self.cosines))
 
 
@@ -49,7 +51,21 @@ def semantic_deviation(
     layer: int | None = None,
     pooling: str = "mean",
 ) -> Deviation:
-    """The cosine of each pair's encoder features. Entity markers are left out."""
+    """The cosine of each pair's encoder features. Entity markers are left out.
+
+    Args:
+        originals: The texts as they were.
+        variants: One for each original.
+        threshold: The cosine below which a variant counts as having strayed.
+        model, layer, pooling: The encoder and its features.
+
+    Returns:
+        The `cosines`, with the `count` and the `share` of those below the threshold.
+
+    Example:
+        >>> ta.semantic_deviation(["It rains.", "It rains."], ["It rains.", "Prices rose."]).count
+        1
+    """
     if isinstance(originals, str) or len(originals) != len(variants):
         raise TextAugError("semantic_deviation takes two lists of texts, with one original for each variant.")
     pairs = np.array(
@@ -75,6 +91,10 @@ class SimilarityFilter(Augmenter):
         keep: A function of an original and its variant, true if the variant may stay.
         classifier: A text classifier that must give both the same label: a Hub name, a folder, or a
             function from a list of texts to their labels.
+
+    Example:
+        >>> ta.SimilarityFilter(ta.RandomDelete(), keep=lambda old, new: "small" in new)("a very small dog")
+        'a small dog'
     """
 
     augmenter: Augmenter = field(kw_only=False)
@@ -126,14 +146,13 @@ class SimilarityFilter(Augmenter):
 
     def measure(self, data: Any, copies: int = 1) -> Deviation:
         """The deviation of the wrapped augmenter's variants of `data`, before any filtering."""
-        augmenter = self.augmenter.on(**self.roles.declared())
-        augmenter = augmenter.fitted(data) if augmenter.needs_fit else augmenter
+        augmenter = self.augmenter.on(**self.roles.declared()).ready_for(data)
         originals, variants = [], []
         for table in tables(data):
-            layout = augmenter.layout(table.schema)
+            schema = augmenter.schema_for(table.schema)
             for copy in range(check_integer("copies", copies, 1, MAX_COPIES)):
-                originals += layout.sentences(table)
-                variants += layout.sentences(augmenter.apply(table, copy=copy + 1))
+                originals += sentences(schema, table)
+                variants += sentences(schema, augmenter.apply(table, copy=copy + 1))
         return self._deviation(originals, variants)
 
     def _passes(self, originals: list[str], variants: list[str]) -> Array:

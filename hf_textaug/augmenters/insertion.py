@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
 from ..engine.batch import readable
-from .base import check_integer
+from .checks import check_integer
 from .pools import Pooled
 from .words import WordEditor
 
@@ -22,6 +22,11 @@ class ContextInsert(Pooled, WordEditor):
         rate: How many phrases to insert, as a share of the row's words.
         longest: The most words in a phrase.
         pos: Only phrases made of these parts of speech.
+
+    Example:
+        >>> rows = ta.read("examples/relations.jsonl")
+        >>> ta.ContextInsert().fit(rows)(rows[0])["sentence"]
+        'Last winter the <e1>storm</e1> green caused a long <e2>blackout</e2> in the northern villages.'
     """
 
     rate: float = 0.03

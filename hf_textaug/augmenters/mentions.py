@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
 from ..engine.batch import readable
-from ..engine.characters import CLOSE, E1_OPEN, E2_OPEN, OPEN
+from ..engine.characters import E1_OPEN, E2_OPEN, OPEN
 from ..engine.compiled import Array
 from ..engine.hashing import ODD, hash_ranges
 from ..errors import TextAugError
-from .base import as_tuple, check_share
+from ..schema.mentions import innermost
+from .checks import as_tuple, check_share
 from .pools import Groups, Pooled, joined, row_labels
 
 
@@ -38,6 +39,10 @@ class MentionReplace(Pooled):
         same_label: Take a relation's arguments from rows of the same label only. Labels that end in
             "(e1,e2)" and "(e2,e1)" lend to each other with the roles exchanged.
         skip_labels: Leave rows with these labels alone, such as "no_relation".
+
+    Example:
+        >>> ta.MentionReplace(mentions={"e1": ["Oslo"]})("<e1>Lund</e1> hosts <e2>MAX IV</e2>.")
+        '<e1>Oslo</e1> hosts <e2>MAX IV</e2>.'
     """
 
     rate: float = 0.5
@@ -113,10 +118,7 @@ class MentionReplace(Pooled):
 
     def _mentions(self, tokens: Tokens) -> _Mentions:
         batch = tokens.batch
-        anchors = np.flatnonzero(tokens.having(f.ANCHOR))
-        codes = batch.data[tokens.start[anchors]]
-        pairs = np.flatnonzero((codes[:-1] % 2 == 1) & (codes[1:] == codes[:-1] + (CLOSE - OPEN)))
-        lo, hi, codes = anchors[pairs] + 1, anchors[pairs + 1], codes[pairs]
+        lo, hi, codes = innermost(tokens)
         # One that is part of a longer word, or that the user protects, stays.
         fixed = np.cumsum(tokens.having(f.USER))
         outside = tokens.flags[[lo - 2, hi + 1]] & (f.GLUED | f.WORD) == f.GLUED | f.WORD

@@ -78,10 +78,9 @@ class _Collector:
         self._owner = owner
         self._groups: defaultdict[str, set[str]] = defaultdict(set)
 
-    def add(self, batch: Batch) -> None:
-        for name, text in self._owner.offers(
-            self._owner.tokens(batch, Draws.of(batch.data, batch.bounds, 0, 0))
-        ):
+    def add(self, batch: Batch, active: Array) -> None:
+        draws = Draws.of(batch.data, batch.bounds, 0, 0).only(active)
+        for name, text in self._owner.offers(self._owner.tokens(batch, draws)):
             if name is not None:
                 self._groups[name].add(text)
                 if len(self._groups[name]) > 2 * GROUP_LIMIT:

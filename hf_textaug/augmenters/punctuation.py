@@ -6,7 +6,7 @@ import numpy as np
 
 from ..engine import Draws, Edits, Fit, Strings, Tokens
 from ..errors import TextAugError
-from .base import as_tuple, check_share
+from .checks import as_tuple, check_share
 from .editor import Editor
 
 _MARKS = {

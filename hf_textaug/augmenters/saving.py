@@ -1,26 +1,29 @@
 """Pipelines as JSON: on disk, on the Hub, and back without running any code."""
 
-import json
 import re
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
+from .. import versions
 from ..errors import MissingResource, TextAugError, unknown
-from ..lexicon import Resource
+from ..resources import Resource
+from ..schema import Schema
+from ..serialization import Format, damaged, fetch
 from ..storage import atomic_write
 
-if TYPE_CHECKING:
-    from .base import Augmenter
-
-FORMAT_VERSION = 1
+Pipeline = Any  # an Augmenter, whose module imports this one
 FILE_NAME = "augmenter.json"
+_FORMAT = Format(
+    versions.PIPELINE_FORMAT,
+    {"behaviour_version": int, "augmenter": dict, "roles": dict, "schema": dict | None},
+    migrations={1: lambda saved: saved | {"schema": None}},
+)
 _CARD_HEAD = "---\nlibrary_name: hf-textaug\ntags:\n- text-augmentation\n---\n"
 
 
-def describe(augmenter: "Augmenter") -> dict[str, Any]:
+def describe(augmenter: Pipeline) -> dict[str, Any]:
     """JSON that differs whenever a setting does, for digests."""
 
     def name(thing: Any) -> Any:
@@ -33,7 +36,7 @@ def describe(augmenter: "Augmenter") -> dict[str, Any]:
     return _pipeline(augmenter, name)
 
 
-def save(augmenter: "Augmenter", folder: Path, behaviour: int) -> None:
+def save(augmenter: Pipeline, folder: Path) -> None:
     def store(thing: Any) -> Any:
         if isinstance(thing, Resource):
             return {"resource": thing.save(folder)}
@@ -41,30 +44,21 @@ def save(augmenter: "Augmenter", folder: Path, behaviour: int) -> None:
             f"{thing!r} cannot be saved as JSON. Save the pipeline without it, and add it on loading."
         )
 
-    folder.mkdir(parents=True, exist_ok=True)
-    saved = {"format_version": FORMAT_VERSION, "behaviour_version": behaviour, **_pipeline(augmenter, store)}
+    saved = {"behaviour_version": versions.EDITS, **_pipeline(augmenter, store)}
     card = folder / "README.md"
     if not card.exists() or card.read_text(encoding="utf-8").startswith(_CARD_HEAD):
         with atomic_write(card) as draft:
             draft.write_text(_card(augmenter), encoding="utf-8")
-    with atomic_write(folder / FILE_NAME) as draft:  # last, so that it never names a file that is not there
-        draft.write_text(json.dumps(saved, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    _FORMAT.write(folder / FILE_NAME, saved)  # last, so that it never names a file that is not there
 
 
-def push(augmenter: "Augmenter", repo_id: str, private: bool | None, token: str | None) -> str:
-    from huggingface_hub import HfApi
-
-    with tempfile.TemporaryDirectory() as folder:
-        augmenter.save_pretrained(folder)
-        api = HfApi(token=token)
-        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
-        return api.upload_folder(
-            repo_id=repo_id, folder_path=folder, commit_message="Add pipeline"
-        ).commit_url
-
-
-def load(source: str | Path, registry: Mapping[str, type["Augmenter"]], **hub_options: Any) -> "Augmenter":
-    folder = Path(source) if Path(source).exists() else _download(str(source), **hub_options)
+def load(
+    source: str | Path, registry: Mapping[str, type], **hub_options: Any
+) -> tuple[Pipeline, Schema | None]:
+    # The settings first, so that a wrong name does not fetch a whole model.
+    if not (fetch(source, "pipeline", [FILE_NAME], **hub_options) / FILE_NAME).is_file():
+        raise MissingResource(f"{source} holds no {FILE_NAME}. Name a folder written by save_pretrained.")
+    folder = fetch(source, "pipeline", ["*"], **hub_options)
 
     def decode(value: Any) -> Any:
         match value:
@@ -82,40 +76,18 @@ def load(source: str | Path, registry: Mapping[str, type["Augmenter"]], **hub_op
                 raise TextAugError(f"Unknown setting in {FILE_NAME}: {sorted(value)}. Upgrade hf-textaug.")
         return value
 
+    saved = _FORMAT.read(folder / FILE_NAME)
     try:
-        saved = json.loads((folder / FILE_NAME).read_bytes())
-        if (version := saved.pop("format_version")) != FORMAT_VERSION:
-            raise TextAugError(
-                f"{source} has format version {version}, which this release cannot read. Upgrade."
-            )
-        for key in saved.keys() - {"behaviour_version", "augmenter", "roles"}:
-            raise unknown("setting", key, ("augmenter", "roles"))
-        return decode(saved["augmenter"]).on(**saved["roles"])
+        return decode(saved["augmenter"]).on(**saved["roles"]), saved["schema"] and Schema.from_dict(
+            saved["schema"]
+        )
     except TextAugError:
         raise
-    except (FileNotFoundError, NotADirectoryError):
-        raise MissingResource(
-            f"{source} holds no {FILE_NAME}. Name a folder written by save_pretrained."
-        ) from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, re.error) as error:
-        raise TextAugError(
-            f"{FILE_NAME} in {source} is damaged ({error!r}). Save the pipeline again."
-        ) from None
+        raise damaged(folder / FILE_NAME) from error
 
 
-def _download(repo_id: str, **options: Any) -> Path:
-    from huggingface_hub import hf_hub_download, snapshot_download
-
-    try:
-        hf_hub_download(repo_id, FILE_NAME, **options)  # so that a wrong name does not fetch a whole model
-        return Path(snapshot_download(repo_id, **options))
-    except (OSError, ValueError) as error:
-        raise MissingResource(
-            f"{repo_id!r} is neither a folder nor a pipeline on the Hub ({type(error).__name__}). Check the name."
-        ) from None
-
-
-def _build(registry: Mapping[str, type["Augmenter"]], name: str, settings: dict[str, Any]) -> "Augmenter":
+def _build(registry: Mapping[str, type], name: str, settings: dict[str, Any]) -> Pipeline:
     if name not in registry:
         raise TextAugError(
             f"{unknown('augmenter', name, registry)} If the class is your own, import it first."
@@ -133,7 +105,7 @@ def _build(registry: Mapping[str, type["Augmenter"]], name: str, settings: dict[
     return registry[name](**settings)
 
 
-def _pipeline(augmenter: "Augmenter", other: Callable[[Any], Any]) -> dict[str, Any]:
+def _pipeline(augmenter: Pipeline, other: Callable[[Any], Any]) -> dict[str, Any]:
     def encode(value: Any) -> Any:
         if isinstance(value, str | int | float | None):
             return value
@@ -151,10 +123,11 @@ def _pipeline(augmenter: "Augmenter", other: Callable[[Any], Any]) -> dict[str, 
         return other(value)
 
     roles = {role: other(v) if callable(v) else v for role, v in augmenter.roles.declared().items()}
-    return {"augmenter": encode(augmenter), "roles": roles}
+    schema = augmenter.schema and augmenter.schema.to_dict()
+    return {"augmenter": encode(augmenter), "roles": roles, "schema": schema}
 
 
-def _card(augmenter: "Augmenter") -> str:
+def _card(augmenter: Pipeline) -> str:
     """Names only our own classes and numbers: a user's words and paths stay in the JSON."""
     steps = []
     for step in augmenter.walk():

@@ -12,7 +12,7 @@ from ..engine.compiled import Array
 from ..engine.memo import Candidates, Query
 from ..errors import TextAugError
 from ..lexicon import Substitutes, Vectors, VectorSubstitutes, Word, WordLists, WordNet, WordNetSubstitutes
-from .base import check_integer
+from .checks import check_integer
 from .words import TAGS, WordEditor
 
 

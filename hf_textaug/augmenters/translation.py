@@ -14,7 +14,7 @@ from ..engine import flags as f
 from ..errors import TextAugError
 from ..inference.translator import Translator
 from ..lexicon import Checkpoint, language_code, negations
-from .base import as_tuple
+from .checks import as_tuple
 from .contextual import row_positions
 from .editor import Editor
 

@@ -11,7 +11,7 @@ from ..engine.compiled import Array, copy, helper, kernel
 from ..engine.draws import ELIGIBLE, UNUSABLE, pick, turn
 from ..engine.hashing import MISSING, below, find, hash_bytes, hash_word, mix
 from ..errors import unknown
-from .base import as_tuple
+from .checks import as_tuple
 from .keyboards import KEYBOARDS, keyboard_of, neighbours, unaccented
 from .words import WordEditor
 

@@ -11,7 +11,7 @@ from ..engine.compiled import Array
 from ..engine.memo import Query, WordMemo
 from ..errors import TextAugError, unknown
 from ..lexicon import UNIVERSAL, Tagger, universal
-from .base import as_tuple, check_share
+from .checks import as_tuple, check_share
 from .editor import Editor
 
 # A tag's number is its place here; 0 stands for none.

@@ -6,6 +6,7 @@ import sys
 
 from .inputs import add_read_options, read_options
 from .methods import add_method_options, build_augmenter
+from .roles import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,24 +33,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..augmenters.base import check_integer
+    from ..augmenters.checks import check_integer
     from ..data.copies import Copier
-    from ..data.streaming import PART_ROWS, Job, Source
+    from ..data.streaming import PART_ROWS, CopyJob, Input
     from ..io import check_output
 
     rank, world = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
     in_parts = world > 1 or args.part_rows is not None
     check_output(args.output, overwrite=args.overwrite or in_parts, inputs=[args.input])
-    source = Source(args.input, read_options(args))
+    source = Input(args.input, read_options(args))
     augmenter = build_augmenter(args, source)
     augmenter = augmenter.on(edits="edits") if args.edits else augmenter
     copier = Copier.planned(
         source, augmenter, args.copies, not args.no_original, args.only_label, args.balance
     )
-    job = Job(source, copier, args.drop_duplicates, check_integer("--num-proc", args.num_proc, 1, 1024))
+    job = CopyJob(source, copier, args.drop_duplicates, check_integer("--num-proc", args.num_proc, 1, 1024))
     if in_parts:
         part_rows = PART_ROWS if args.part_rows is None else check_integer("--part-rows", args.part_rows, 1)
         job.to_parts(args.output, rank, world, part_rows, args.overwrite)
     else:
         job.to_file(args.output, args.overwrite)
-    print(f"Process {rank}: " * (world > 1) + str(job.summary), file=sys.stderr)
+    say(copier.schema.described(input=job.summary.rows_in))  # the rows are counted as they stream past
+    print(f"Process {rank}: {job.summary}" if world > 1 else job.summary, file=sys.stderr)

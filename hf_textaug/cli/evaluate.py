@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from .inputs import add_read_options, read_options
-from .roles import add_role_options, role_options
+from .roles import add_role_options, role_options, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,18 +22,22 @@ def run(args: argparse.Namespace) -> None:
     from ..models import Classifier
 
     rows = read(args.test, **{"split": "test", **read_options(args)})
-    scores = Classifier.load(args.model).score(rows, args.metric, **role_options(args))
+    classifier = Classifier.load(args.model)
+    examples = classifier.examples(rows, **role_options(args))
+    say(examples.schema.described(test=len(rows)))
+    scores = classifier.score(examples, args.metric)
     if args.json:
         print(json.dumps({**asdict(scores), "rows": len(rows)}))
         return
-    print(f"{scores.metric}: {scores.score:.2%} on {len(rows):,} rows\n\n    F1  class")
+    print(f"{scores.metric}: {scores.score:.2%} on {len(rows):,} rows")
+    if scores.per_class:
+        print("\n    F1  class")
     for label, f1 in scores.per_class.items():
         print(f"{f1:6.1%}  {printable(label)}")
 
 
-def printable(label: object) -> str:
+def printable(text: str) -> str:
     """A label on one line, and without characters that a terminal would obey."""
-    text = json.dumps(label) if isinstance(label, bool) else str(label)
     return "".join(
         char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in text
     )

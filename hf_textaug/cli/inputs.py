@@ -10,7 +10,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading files", "These are worked out from the file unless given.")
     group.add_argument(
         "--format",
-        help="csv, tsv, xlsx, json, jsonl, parquet, conll, conllu, semeval, iecsil, labelled-lines or lines",
+        help="csv, tsv, xlsx, json, jsonl, parquet, conll, conllu, semeval, iecsil, seq, labelled-lines or lines",
     )
     group.add_argument("--split", help="the split of a folder or a Hub data set (default: train)")
     group.add_argument("--config", help="the configuration of a Hub data set")

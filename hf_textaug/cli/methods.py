@@ -3,19 +3,12 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from ..errors import TextAugError
-from .roles import commas
+from .roles import add_role_options, commas, role_options
 
 if TYPE_CHECKING:
     from ..augmenters import Augmenter
 
 _SETTINGS = ("rate", "pos", "unprotect", "vectors", "tagger")
-_ROLES = ("text", "label", "id", "spans", "passthrough", "class_names")
-
-
-def _named(value: str) -> dict[str, list[str]]:
-    column, _, names = value.partition("=")
-    return {column: commas(names)}
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +17,7 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
         "--method",
         default="auto",
         metavar="NAME|DIR",
-        help="auto (default), none, a name such as edda, or a folder",
+        help="auto (default), none, names such as edda or random-swap+typos, or a saved pipeline",
     )
     group.add_argument("--lang", help="the text's language code, such as sv")
     group.add_argument("--seed", type=int, help="another seed gives other variants")
@@ -38,37 +31,23 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--vectors", help="a vector file, spaCy pipeline or name")
     group.add_argument("--tagger", help="nltk, a spaCy pipeline, a Hub model or a CoNLL-U treebank")
-    group = parser.add_argument_group("columns", "These are found by name unless given.")
-    for role, meaning in (
-        ("text", "the text or tokens"),
-        ("label", "the label"),
-        ("id", "ids to seed the rows by"),
-    ):
-        group.add_argument(f"--{role}", metavar="COLUMN", help=meaning)
-    group.add_argument(
-        "--spans", type=commas, metavar="COLUMNS", help="ranges, end excluded, or their starts"
-    )
-    group.add_argument("--class-names", type=_named, metavar="COLUMN=A,B", help="the names of numbered tags")
-    group.add_argument("--passthrough", type=commas, metavar="COLUMNS", help="columns that are not offsets")
+    add_role_options(parser)
 
 
 def build_augmenter(args: argparse.Namespace, data: Any) -> "Augmenter":
-    from ..augmenters import NAMES, Compose, by_name
+    from ..augmenters import Compose
     from ..augmenters.composition import protecting
-    from ..data.auto import auto
+    from ..policy import MethodParser
+    from ..schema import Schema
 
-    settings, roles = (
-        {n: v for n in names if (v := getattr(args, n)) is not None} for names in (_SETTINGS, _ROLES)
-    )
-    if args.method == "auto":
-        augmenter = auto(data, lang=args.lang, seed=args.seed or 0, **roles)
-    elif args.method == "none":
-        augmenter = Compose([])
-    else:
-        augmenter = by_name(args.method, lang=args.lang, seed=args.seed, **settings)
-    for name in settings:
-        if args.method not in NAMES or name not in augmenter.settings():
-            raise TextAugError(
-                f"The method {args.method} takes no --{name}. Leave it out, or choose another method."
-            )
-    return protecting(augmenter, tuple(args.protect or ())).on(**roles)
+    settings = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
+    roles = role_options(args)
+    method = MethodParser(
+        data,
+        lambda: Schema.infer(data, **roles),
+        roles,
+        {"lang": args.lang, "seed": args.seed, **settings},
+        required=settings,
+        no_embeddings="which only training has",
+    ).parse(args.method)
+    return protecting(method.text or Compose([]).on(**roles), tuple(args.protect or ()))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from .inputs import add_read_options, read_options
 from .methods import add_method_options, build_augmenter
+from .roles import say
 
 # Control characters would drive the terminal, and direction overrides would reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -24,24 +25,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..augmenters.base import check_integer
+    from ..augmenters.checks import check_integer
     from ..data.copies import Copier
-    from ..data.streaming import Source
+    from ..data.streaming import Input
     from ..schema.changes import stretches
+    from ..schema.sentences import sentences
 
-    source = Source(args.input, read_options(args))
+    source = Input(args.input, read_options(args))
     copier = Copier.planned(source, build_augmenter(args, source), args.copies)
     table, _ = copier(next(iter(source)).slice(0, check_integer("--rows", args.rows, 1)), 0)
-    layout = copier.augmenter.layout(table.drop_columns(["source_index", "copy"]).schema)
+    schema = copier.schema
+    say(schema.described(input=table["copy"].to_pylist().count(0)))
     wanted = (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")) and not os.environ.get("NO_COLOR")
     styles = _COLOURED if args.color == "always" or (args.color == "auto" and wanted) else _PLAIN
     original = ""
-    for row, text in zip(table.to_pylist(), layout.sentences(table), strict=True):
+    for row, text in zip(table.to_pylist(), sentences(schema, table), strict=True):
         if row["copy"]:
             print("  >", _marked(stretches(original, text), styles) if text != original else "(unchanged)")
         else:
-            label, original = f" [{row[layout.label]}]" if layout.label else "", text
-            print("\n" * bool(row["source_index"]) + _escaped(f"{row['source_index']}{label} {text}"))
+            label, original = f" [{row[schema.label]}]" if schema.label else "", text
+            if row["source_index"]:
+                print()
+            print(_escaped(f"{row['source_index']}{label} {text}"))
 
 
 def _marked(stretches: Iterable[tuple[str, str, str]], styles: tuple[str, str]) -> str:

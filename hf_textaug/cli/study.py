@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from .inputs import add_read_options, read_options
-from .roles import add_role_options, commas
+from .roles import add_role_options, commas, say
 from .train import add_training_options, held_out, training_settings
 
 
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     from ..experiments import study
     from ..experiments.results import FILES
     from ..io import check_output, read
-    from ..models.training.run import is_main_process
+    from ..models import is_main_process
 
     for name in FILES:
         check_output(
@@ -69,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
         settings=training_settings(args),
         workers=args.workers,
         overwrite=args.overwrite,
+        say=say,
     )
     if is_main_process():
         print(f"{found}\nThe report is {Path(args.output, 'report.html')}.")

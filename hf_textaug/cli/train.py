@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import sys
 from itertools import combinations
 from typing import Any
 
 from .inputs import add_read_options, read_options
-from .roles import add_role_options, role_options
+from .roles import add_role_options, role_options, say
 
 _SETTINGS = """model vectors lang tagger freeze epochs batch_size learning_rate precision protocol copies
     dev_share metric"""
@@ -99,18 +98,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..data.splits import shared_rows
     from ..io import check_output, read
-    from ..models.training.run import fit, is_main_process
+    from ..models import Examples, fit, is_main_process
 
     check_output(args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test)))
     dev, test = held_out(args)
     train, settings = read(args.train, **read_options(args)), training_settings(args)
     splits = {"training": train, "dev": dev, "test": test}
-    for (first, seen), (second, rows) in combinations(splits.items(), 2) if is_main_process() else ():
-        if seen and rows and (shared := len(shared_rows(seen, rows, **settings.roles))):
-            print(
-                f"{shared:,} {second} row(s) are also {first} rows, which flatters the score.",
-                file=sys.stderr,
-            )
+    schema = Examples.of(train, **settings.roles).schema
+    for (first, seen), (second, rows) in combinations(splits.items(), 2):
+        if seen and rows and (shared := len(shared_rows(seen, rows, schema))):
+            say(f"{shared:,} {second} row(s) are also {first} rows, which flatters the score.")
     result = fit(
         train,
         dev,
@@ -122,6 +119,8 @@ def run(args: argparse.Namespace) -> None:
         overwrite=args.overwrite,
         name=args.train,
         progress=True,
+        schema=schema,
+        say=say,
     )
     if not is_main_process():
         return

@@ -3,7 +3,7 @@
 import argparse
 
 from .inputs import read_options
-from .roles import commas
+from .roles import commas, say
 from .study import add_shared_options
 from .train import training_settings
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..experiments.tuning import tune
     from ..io import check_output, read
-    from ..models.training.run import is_main_process
+    from ..models import is_main_process
 
     check_output(args.output, overwrite=True, inputs=[args.train])
     found = tune(
@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
         settings=training_settings(args),
         workers=args.workers,
         overwrite=args.overwrite,
+        say=say,
     )
     if is_main_process():
         advice = f"Use it with --method {args.output}." if found.helps else "It changes nothing."

@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..augmenters import Augmenter
-from ..augmenters.base import MAX_COPIES, as_tuple, check_integer
+from ..augmenters.base import MAX_COPIES
+from ..augmenters.checks import as_tuple, check_integer
 from ..engine import Strings
 from ..engine.compiled import Array, offsets, owners
 from ..engine.hashing import ODD
 from ..errors import TextAugError, rows_from, unknown
-from ..schema.changes import EDITS
-from ..schema.layout import Layout, class_names
-from ..schema.nested import column, is_list
+from ..schema import Schema
+from ..schema.nested import column, flatten, is_list
 from ..schema.sources import tables
-from .labels import class_labels, label_strings
+from ..schema.targets.labels import class_labels, label_strings
 
 ADDED = pa.schema({"source_index": pa.int64(), "copy": pa.int64()})
 FRESH, UNCHANGED, DUPLICATE = range(3)
@@ -34,9 +34,9 @@ class Summary(NamedTuple):
     duplicates: int = 0
 
     @classmethod
-    def of(cls, rows_in: int, fates: Array, dropping: bool) -> "Summary":
-        fresh, unchanged, duplicates = np.bincount(fates, minlength=3).tolist()
-        return cls(rows_in, fresh if dropping else len(fates), unchanged, duplicates)
+    def of(cls, rows_in: int, statuses: Array, dropping: bool) -> "Summary":
+        fresh, unchanged, duplicates = np.bincount(statuses, minlength=3).tolist()
+        return cls(rows_in, fresh if dropping else len(statuses), unchanged, duplicates)
 
     def plus(self, other: "Summary") -> "Summary":
         return Summary(*(a + b for a, b in zip(self, other, strict=True)))
@@ -90,13 +90,10 @@ class Copier:
         """Fit and count what has to be known beforehand. `endless` data is not read just to check it."""
         if not isinstance(augmenter, Augmenter):
             raise TextAugError(f"Expected an augmenter, such as ta.RandomSwap(), not {augmenter!r}.")
-        copies = (
-            int(not (balance and keep_original))
-            if copies is None
-            else check_integer("copies", copies, high=MAX_COPIES)
-        )
-        if augmenter.needs_fit:
-            augmenter = augmenter.fitted(data)
+        if copies is None:
+            copies = 0 if balance and keep_original else 1
+        copies = check_integer("copies", copies, high=MAX_COPIES)
+        augmenter = augmenter.ready_for(data)
         if only_labels is None and not balance:
             return cls(augmenter, copies, keep_original, None)
 
@@ -107,32 +104,43 @@ class Copier:
         if balance or not endless:
             labels, keys = _labels_and_keys(augmenter, tables(data))
             present = label_strings(labels).unique().drop_null().to_pylist()
-            for label in set(wanted or ()) - {*present, *map(str, range(len(names)))}:
-                raise unknown("label", label, names or sorted(present)[:50])
+            if absent := set(wanted or ()) - {*present, *map(str, range(len(names)))}:
+                raise unknown("label", min(absent), names or sorted(present)[:50])
             if balance and len(keys):
                 return cls(augmenter, _balancing(labels, keys, copies, keep_original), keep_original, wanted)
         return cls(augmenter, copies, keep_original, wanted)
 
-    def __call__(self, table: pa.Table, first: int) -> tuple[pa.Table, Array]:
-        """The output for rows that begin at index `first`, and the fate of each of its rows."""
+    @property
+    def schema(self) -> Schema:
+        assert self.augmenter.schema is not None
+        return self.augmenter.schema
+
+    def __call__(self, table: pa.Table, first: int, base: int = 0) -> tuple[pa.Table, Array]:
+        """The output for rows that begin at index `first`, and the status of each of its rows.
+
+        `base` is added to `source_index`.
+        """
         if taken := {*ADDED.names, self.augmenter.roles.edits or "copy"} & set(table.column_names):
             raise TextAugError(
                 f"The data already has the column {min(taken)!r}. Augment the original rows, or rename that column."
             )
-        layout = self.augmenter.layout(table.schema)
+        schema = self.augmenter.schema_for(table.schema)
         if isinstance(self.copies, Quotas):
-            counts = self.copies.of(_keys(layout, table), first)
+            counts = self.copies.of(row_keys(schema, table), first)
         else:
             counts = np.full(len(table), self.copies)
         if self.only_labels is not None:
             counts = counts * np.asarray(
-                pc.is_in(label_strings(table[layout.label]), pa.array(self.only_labels))
+                pc.is_in(label_strings(table[schema.label]), pa.array(self.only_labels))
             )
 
         bounds = offsets(counts + 1)
         source = owners(bounds)
         copy = np.arange(len(source)) - bounds[source]
-        parts, place = [self._original(table)], source.copy()  # `place` is a row's index among the parts
+        parts, place = (
+            [self._original(table, schema)],
+            source.copy(),
+        )  # `place` is a row's index among the parts
         for number in range(1, counts.max(initial=0) + 1):
             rows = np.flatnonzero(counts >= number)
             with rows_from(first, rows):
@@ -142,47 +150,62 @@ class Copier:
             place[bounds[rows] + number] = sum(map(len, parts)) + np.arange(len(rows))
             parts.append(variants.cast(parts[0].schema) if variants.schema != parts[0].schema else variants)
 
-        texts = np.concatenate([_hashes(column(part, layout.text)) for part in parts])[place]
-        fates = np.where(copy == 0, FRESH, np.where(texts == texts[bounds[source]], UNCHANGED, FRESH))
+        texts = np.concatenate([_text_hashes(schema, part) for part in parts])[place]
+        statuses = np.where(copy == 0, FRESH, np.where(texts == texts[bounds[source]], UNCHANGED, FRESH))
         if len(parts) > 2:
             repeated = np.ones(len(source), bool)
             repeated[np.unique(source * ODD + texts, return_index=True)[1]] = False
-            fates[repeated & (fates == FRESH)] = DUPLICATE
+            statuses[repeated & (statuses == FRESH)] = DUPLICATE
         kept = slice(None) if self.keep_original else copy > 0
         out = pa.concat_tables(parts).take(place[kept])
-        for field, values in zip(ADDED, (first + source, copy), strict=True):
+        for field, values in zip(ADDED, (base + first + source, copy), strict=True):
             out = out.append_column(field, pa.array(values[kept]))
-        return out, fates[kept].astype(np.int8)
+        return out, statuses[kept].astype(np.int8)
 
-    def _original(self, table: pa.Table) -> pa.Table:
+    def _original(self, table: pa.Table, schema: Schema) -> pa.Table:
         if not (name := self.augmenter.roles.edits):
             return table
-        return table.append_column(name, pa.repeat(pa.scalar([], EDITS), len(table)))
+        return table.append_column(name, pa.repeat(pa.scalar([], schema.edits_type), len(table)))
 
 
-def _hashes(texts: pa.Array) -> Array:
-    if is_list(texts.type):
-        texts = pc.binary_join(texts.cast(pa.list_(pa.string())), " ")
-    return Strings.from_arrow(texts).hashes(as_words=False)
+def _hashes(strings: pa.Array) -> Array:
+    return Strings.from_arrow(strings).hashes(as_words=False)
 
 
-def _keys(layout: Layout, table: pa.Table) -> Array:
-    return _hashes(column(table, layout.text)) * ODD + _hashes(
-        column(table, layout.label or "").cast(pa.string())
-    )
+def _text_hashes(schema: Schema, table: pa.Table) -> Array:
+    """A number for each row that differs when any of its texts does."""
+    hashes = np.zeros(len(table), np.int64)
+    for field in schema.texts:
+        texts = column(table, field.column)
+        if field.chat:
+            turns, rows = flatten(table, field.path)
+            texts = pa.ListArray.from_arrays(
+                np.searchsorted(rows, np.arange(len(table) + 1)), turns.fill_null("")
+            )
+        if is_list(texts.type):
+            texts = pc.binary_join(texts.cast(pa.list_(pa.string())), " ")
+        hashes = hashes * ODD + _hashes(texts)
+    return hashes
+
+
+def row_keys(schema: Schema, table: pa.Table) -> Array:
+    """A number for each row's texts and label."""
+    keys = _text_hashes(schema, table) * ODD
+    if schema.label and not pa.types.is_nested(table[schema.label].type):
+        keys += _hashes(column(table, schema.label).cast(pa.string()))
+    return keys
 
 
 def _label_names(augmenter: Augmenter, table: pa.Table) -> list[str]:
-    if (name := augmenter.layout(table.schema).label) is None:
+    schema = augmenter.schema_for(table.schema)
+    if (name := schema.label) is None:
         raise TextAugError(
             f"only_labels and balance need a label column, and none of {table.column_names} looks like one. "
             "Name it with .on(label=...) or --label."
         )
-    if pa.types.is_nested(table[name].type):
-        raise TextAugError(
-            f"only_labels and balance need one label a row, but {name!r} holds {table[name].type}."
-        )
-    return class_names(table.schema).get(name, [])
+    if pa.types.is_nested(table[name].type) or schema.task == "multi-label":
+        raise TextAugError(f"only_labels and balance need one label a row, but {name!r} holds several.")
+    return schema.class_names.get(name, [])
 
 
 def _spelled(label: Any, names: list[str]) -> str:
@@ -193,9 +216,9 @@ def _spelled(label: Any, names: list[str]) -> str:
 def _labels_and_keys(augmenter: Augmenter, parts: Iterable[pa.Table]) -> tuple[pa.ChunkedArray, Array]:
     labels, keys = [], []
     for table in parts:
-        layout = augmenter.layout(table.schema)
-        labels.append(pa.concat_arrays(table[layout.label].chunks))  # a copy, so that the text can be freed
-        keys.append(_keys(layout, table))
+        schema = augmenter.schema_for(table.schema)
+        labels.append(pa.concat_arrays(table[schema.label].chunks))  # a copy, so that the text can be freed
+        keys.append(row_keys(schema, table))
     return pa.chunked_array(labels), np.concatenate(keys)
 
 

@@ -12,7 +12,7 @@ from torch.utils.data import ConcatDataset, Subset, get_worker_info
 
 from ..augmenters import Augmenter
 from ..errors import TextAugError
-from .splits import as_table
+from ..schema.sources import as_table
 
 Transform = Callable[[dict[str, list]], Mapping[str, Any]]
 

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from .. import io as files
 from ..errors import TextAugError
+from ..io import side_file
 from ..schema.sources import BATCH_ROWS
 from ..storage import digest, file_hash
 from .copies import FRESH, Copier, Summary
@@ -24,7 +25,7 @@ Numbered = tuple[int, pa.Table]  # with the index of its first row
 
 
 @dataclass(frozen=True)
-class Source:
+class Input:
     """A file that is read anew each time that it is iterated."""
 
     name: str
@@ -46,15 +47,19 @@ class Source:
 
     def digest(self) -> str:
         path = Path(self.name)
-        hashes = [file_hash(file) for file in sorted([path, *path.rglob("*")]) if file.is_file()]
+        hashes = [
+            file_hash(file)
+            for file in sorted([path, *path.rglob("*"), *side_file.find(path)])
+            if file.is_file()
+        ]
         return digest(hashes or self.name, self.options)
 
 
-class Job:
+class CopyJob:
     """Runs a copier over a source, keeping count in `summary`."""
 
     def __init__(
-        self, source: Source, copier: Copier, drop_duplicates: bool = False, workers: int = 1
+        self, source: Input, copier: Copier, drop_duplicates: bool = False, workers: int = 1
     ) -> None:
         self.source, self.copier, self.dropping, self.workers = source, copier, drop_duplicates, workers
         self.summary = Summary()
@@ -103,10 +108,10 @@ class Job:
                     files.write(self._outputs(batches, progress), part)
 
     def _outputs(self, batches: Iterable[Numbered], progress: tqdm) -> Iterator[pa.Table]:
-        for size, (table, fates) in self._copied(batches):
-            self.summary = self.summary.plus(Summary.of(size, fates, self.dropping))
+        for size, (table, statuses) in self._copied(batches):
+            self.summary = self.summary.plus(Summary.of(size, statuses, self.dropping))
             progress.update(size)
-            yield table.filter(fates == FRESH) if self.dropping else table
+            yield table.filter(statuses == FRESH) if self.dropping else table
 
     def _copied(self, batches: Iterable[Numbered]) -> Iterator[tuple[int, Any]]:
         # Threads will do, and share one copy of everything: the kernels and Arrow release the interpreter.

@@ -160,7 +160,6 @@ def _reserved_ids(model: Any, tokenizer: Any) -> list[int]:
     """Padding, separators, entity markers and the tokenizer's special tokens."""
     config = model.config
     ids = [getattr(model.get_input_embeddings(), "padding_idx", None), getattr(config, "pad_token_id", None)]
-    ids += getattr(config, "separator_ids", None) or []
     if tokenizer is not None:
         ids += tokenizer.all_special_ids
     # A model that takes plain sentences may have come with a tokenizer in which these ids are words.

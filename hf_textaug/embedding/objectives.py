@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-IGNORED = -100  # the label that torch's cross-entropy skips
+from ..schema.targets import IGNORED
 
 
 class Objective(ABC):

@@ -1,57 +1,65 @@
 """A study: methods, by nested fractions of the training rows, by seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
 
-from ..data.splits import as_table, shared_rows, split_dev
+from ..data.splits import shared_rows, split_dev
 from ..errors import TextAugError, unknown
 from ..io import check_output, read
-from ..io.lineage import COLUMNS
-from ..models import Settings
-from ..models.card import without_paths
-from ..models.examples import Examples
-from ..models.training.run import is_main_process
-from ..policy import Method
+from ..models import Examples, Settings, is_main_process, without_paths
+from ..models.inputs.examples import table_of
+from ..policy import Method, policy_for
+from ..schema import Schema
+from ..schema.sentences import sentences
+from ..schema.sources import as_table
 from ..storage import cache_dir
-from .processes import take_own_gpu
-from .results import BASELINE, FILES, Study
+from .findings import BASELINE
+from .results import FILES, Study
 from .runs import Job, Runner
 
-METHODS = {
-    "relation": ("auto", "context-crop", "mention-replace"),
-    "tags": ("auto", "mention-replace", "random-delete"),
-    "sentence": ("auto", "random-delete", "aeda"),
-}
 TEST_SHARE = 0.2
 _EXAMPLES, _EXAMPLE_LENGTH = 3, 600
 
 
 def settings_of(settings: Settings | None, changes: dict[str, Any]) -> Settings:
     known = [field.name for field in fields(Settings)]
-    for name in changes.keys() - set(known):
-        raise unknown("setting", name, known)
+    if strange := changes.keys() - set(known):
+        raise unknown("setting", min(strange), known)
     return replace(settings or Settings(), **changes)
 
 
-def rows_of(data: Any, split: str, settings: Settings) -> Dataset:
-    """One split, checked now: a fault found within a fraction would be named by the wrong row."""
+def _split(data: Any, split: str) -> Dataset:
     if isinstance(data, Mapping):
         if split not in data:
             raise unknown("split", split, data)
         data = data[split]
     data = read(data, split=split) if isinstance(data, str | Path) else data
-    rows = Examples.of(data, **settings.roles)
-    if not len(rows):
+    if not len(table_of(data)):
         raise TextAugError(f"There are no {split} rows.")
-    if split == "train" and set(COLUMNS) <= set(data.column_names) and any(rows.table["copy"].to_pylist()):
+    return data
+
+
+def training_rows(data: Any, settings: Settings) -> tuple[Dataset, Schema]:
+    """The rows and their schema, checked now: a fault found within a fraction would be named by the wrong row."""
+    data = _split(data, "train")
+    rows = Examples.of(data, **settings.roles)
+    if rows.schema.lineage and any(rows.table["copy"].to_pylist()):
         raise TextAugError(
             "These rows already hold copies, so none would be a baseline. Give the original rows."
         )
-    _ = rows.sentences, rows.classes() if split == "train" else rows.targets
+    rows.learned_target()
+    return data, rows.schema
+
+
+def _held_out_rows(data: Any, split: str, schema: Schema) -> Dataset:
+    data = _split(data, split)
+    table = as_table(data)
+    rows = Examples(table, schema.applied_to(table))
+    _ = rows.sentences, rows.targets  # as for the training rows
     return data
 
 
@@ -88,9 +96,8 @@ def _examples(method: Method, runner: Runner) -> list[list[str]]:
     if method.text is None:
         return []
     table = as_table(runner.train).take(list(range(0, len(runner.train), len(runner.train) // 40 + 1)))
-    augmenter = method.text.fitted(runner.train)
-    layout = augmenter.layout(table.schema)
-    pairs = zip(layout.sentences(table), layout.sentences(augmenter.apply(table, copy=1)), strict=True)
+    variants = method.text.fitted(runner.train, runner.schema).apply(table, copy=1)
+    pairs = zip(sentences(runner.schema, table), sentences(runner.schema, variants), strict=True)
     edited = [[old, new] for old, new in pairs if old != new]
     return sorted(edited, key=lambda pair: len(pair[0]) > _EXAMPLE_LENGTH)[:_EXAMPLES]
 
@@ -115,6 +122,7 @@ def study(
     workers: int | None = None,
     progress: bool = True,
     overwrite: bool = False,
+    say: Callable[[str], None] | None = None,
     **changes: Any,
 ) -> Study:
     """Train with each method and with none, and say which methods help.
@@ -131,28 +139,38 @@ def study(
             as keywords instead.
         workers: Processes that train at once. By default one a core, for the models over word vectors.
         overwrite: Replace a results.csv or report.html that no study wrote.
+        say: It is given a line on what was understood of the rows.
+
+    Example:
+        >>> quick = {"vectors": "none", "epochs": 1, "workers": 1, "progress": False}
+        >>> ta.study("examples/reviews.csv", methods=["aeda"], fractions=[1], seeds=1, **quick).verdicts
+        {'aeda': None}
     """
-    take_own_gpu()
     settings, seeds = settings_of(settings, changes), seeds_of(seeds)
     if not fractions or not all(0 < fraction <= 1 for fraction in fractions):
         raise TextAugError(f"Each fraction must be above 0 and at most 1, as in 0.1,1; not {fractions!r}.")
-    folder = cache_dir("runs") if output is None else Path(output, "runs")
-    for name in FILES if output is not None else ():
+    if output is not None:
         inputs = [data for data in (train, dev, test) if isinstance(data, str | Path)]
-        check_output(folder.parent / name, overwrite=overwrite or _holds_study(folder.parent), inputs=inputs)
+        for name in FILES:
+            check_output(Path(output, name), overwrite=overwrite or _holds_study(Path(output)), inputs=inputs)
 
     if isinstance(train, Mapping) and test is None and "test" in train:
         test = train
-    train = rows_of(train, "train", settings)
-    dev = None if dev is None else rows_of(dev, "validation", settings)
+    train, schema = training_rows(train, settings)
+    dev = None if dev is None else _held_out_rows(dev, "validation", schema)
     if test is None:
-        train, test = split_dev(train, TEST_SHARE, **settings.roles)
+        train, test = split_dev(train, TEST_SHARE, schema=schema)
         if not len(test):
             raise TextAugError(
                 "There are too few rows of each class to hold some back. Give more, or --test."
             )
-    runner = Runner(train, dev, test := rows_of(test, "test", settings), settings, folder)
-    named = _named(METHODS[runner.task] if methods is None else methods)
+    test = _held_out_rows(test, "test", schema)
+    if say:
+        say(schema.described(training=len(train), dev=len(dev or ()), test=len(test)))
+    runner = Runner(
+        train, dev, test, schema, settings, cache_dir("runs") if output is None else Path(output, "runs")
+    )
+    named = _named(policy_for(schema).compared if methods is None else methods)
     resolved = {name: runner.resolve(method) for name, method in named.items()}
     examples = {name: _examples(method, runner) for name, method in resolved.items()}
     jobs = [
@@ -167,11 +185,11 @@ def study(
         protocol="paper" if runner.model == "svm" else settings.protocol,
         lang=settings.lang,
         test_rows=len(test),
-        shared_rows=shared_rows(train, test, **settings.roles),
+        shared_rows=shared_rows(train, test, schema),
         code={name: method.python() for name, method in resolved.items()},
         examples=examples,
         shared_dev_rows=sorted(
-            {row for part in (train, test) if dev for row in shared_rows(part, dev, **settings.roles)}
+            {row for part in (train, test) if dev for row in shared_rows(part, dev, schema)}
         ),
     )
     if output is not None and is_main_process():

@@ -15,18 +15,6 @@ from joblib import Parallel, delayed
 from ..errors import TextAugError
 
 
-def launched() -> bool:
-    return int(os.environ.get("WORLD_SIZE", 1)) > 1
-
-
-def take_own_gpu() -> None:
-    """A launched process trains alone, and would take the first GPU like all the others. Hide the rest."""
-    if launched() and (count := torch.cuda.device_count()) > 1 and not torch.cuda.is_initialized():
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
-        place = int(os.environ.get("LOCAL_RANK", 0)) % count
-        os.environ["CUDA_VISIBLE_DEVICES"] = visible[place] if len(visible) > 1 else str(place)
-
-
 def _end_with(parent: int) -> None:
     """Workers would outlive a study that was killed."""
 
@@ -46,7 +34,8 @@ def each_call(
         workers, return_as="generator_unordered", batch_size=1, initializer=_end_with, initargs=(os.getpid(),)
     )
     try:
-        yield from pool(delayed(function)(*given) for given in arguments) if arguments else ()
+        if arguments:
+            yield from pool(delayed(function)(*given) for given in arguments)
     except BrokenProcessPool as error:
         raise TextAugError(
             "A worker died, perhaps for lack of memory. Run it again with --workers 1; finished runs are kept."

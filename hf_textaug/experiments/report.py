@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 
 from ..schema.changes import stretches
-from .results import BASELINE, Study
+from .findings import BASELINE, Findings
 from .statistics import HELPS, HURTS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The first is the baseline's.
@@ -24,7 +24,7 @@ def _template(name: str) -> jinja2.Template:
     ).get_template(name)
 
 
-def _chart(study: Study) -> dict[str, Any]:
+def _chart(study: Findings) -> dict[str, Any]:
     scores = {method: [study.score(method, f) for f in study.fractions] for method in study.methods}
     ends = [
         100 * end
@@ -33,8 +33,9 @@ def _chart(study: Study) -> dict[str, Any]:
         for end in (s.low, s.mean, s.high)
         if end is not None
     ]
-    low, high = max(min(ends), 0), min(max(ends), 100)
-    step = next(step for step in (1, 2, 5, 10, 20) if high - low <= 6 * step)
+    floor = -100 if any(run.score < 0 for run in study.runs) else 0  # a correlation may be negative
+    low, high = max(min(ends), floor), min(max(ends), 100)
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if high - low <= 6 * step)
     low = min(math.floor(low / step) * step, 100 - step)
     high = max(math.ceil(high / step) * step, low + step)
     first, span = study.fractions[0], study.fractions[-1] - study.fractions[0]
@@ -66,12 +67,12 @@ def _chart(study: Study) -> dict[str, Any]:
     return {"curves": curves, "ticks": ticks, "levels": levels, "edges": (_LEFT, _RIGHT, _BOTTOM)}
 
 
-def learning_curve(study: Study) -> str:
+def learning_curve(study: Findings) -> str:
     """The report's picture, as an SVG file."""
     return _template("curve.svg").render(study=study, **_chart(study))
 
 
-def _headline(study: Study) -> str:
+def _headline(study: Findings) -> str:
     if not study.overall:
         return "Only the baseline was run."
     if len(study.seeds) == 1:
@@ -81,7 +82,7 @@ def _headline(study: Study) -> str:
     return "; ".join(parts + [f"{name} hurts" for name in hurting]) + "."
 
 
-def page(study: Study) -> str:
+def page(study: Findings) -> str:
     shown = study.recommended
     if shown in (None, BASELINE):  # then the classes are those of the method that came closest
         shown = max(study.methods[1:], key=lambda method: study.score(method).mean, default=None)

@@ -1,148 +1,44 @@
-"""What a study found."""
+"""A study's findings as files."""
 
-import json
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from dataclasses import asdict, fields
 from pathlib import Path
-from statistics import fmean
-from typing import Any
 
 import pyarrow as pa
 
-from ..errors import TextAugError
+from .. import versions
 from ..io import write
+from ..serialization import Format, damaged
 from ..storage import atomic_write
-from .runs import FORMAT_VERSION, Run
-from .statistics import Estimate, verdicts
+from .findings import Findings
+from .report import page
+from .runs import Run
 
-BASELINE = "none"
 FILES = ("results.csv", "study.json", "report.html")
 _COLUMNS = ("method", "fraction", "seed", "steps", "score")
+_FORMAT = Format(versions.STUDY_FORMAT, {field.name: object for field in fields(Findings)})
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """A method against the baseline, at one fraction or, with None, averaged over all of them."""
+class Study(Findings):
+    """What `study` found. Print it for the tables.
 
-    method: str
-    fraction: float | None
-    difference: Estimate
-    verdict: str | None
+    Attributes:
+        runs: One for each method, fraction and seed.
+        verdicts: For each method "helps", "hurts" or "no clear effect"; None with one seed.
+        recommended: The method with the best dev scores.
 
-
-@dataclass(frozen=True, repr=False)
-class Study:
-    """The runs, and what they show. Scores go from 0 to 1."""
-
-    runs: list[Run]
-    model: str
-    protocol: str
-    lang: str | None
-    test_rows: int
-    shared_rows: list[int]  # test rows whose text is also among the training rows
-    code: dict[str, str]  # the Python that applies each method
-    examples: dict[str, list[list[str]]]  # for each method, some texts with a variant of each
-    shared_dev_rows: list[int] = field(default_factory=list)  # given dev rows that training or test has too
-
-    @cached_property
-    def methods(self) -> list[str]:
-        return list(dict.fromkeys(run.method for run in self.runs))
-
-    @cached_property
-    def fractions(self) -> list[float]:
-        return sorted({run.fraction for run in self.runs})
-
-    @cached_property
-    def seeds(self) -> list[int]:
-        return sorted({run.seed for run in self.runs})
-
-    @property
-    def metric(self) -> str:
-        return self.runs[0].metric
-
-    def select(self, method: str, fraction: float | None = None) -> list[Run]:
-        return [run for run in self.runs if run.method == method and fraction in (None, run.fraction)]
-
-    def _by_seed(self, method: str, fraction: float | None) -> list[float]:
-        runs = self.select(method, fraction)
-        return [fmean(run.score for run in runs if run.seed == seed) for seed in self.seeds]
-
-    def score(self, method: str, fraction: float | None = None) -> Estimate:
-        return Estimate.of(self._by_seed(method, fraction))
-
-    def _compare(self, fractions: list[Any]) -> list[Comparison]:
-        differences = {
-            (method, fraction): Estimate.of(
-                [
-                    a - b
-                    for a, b in zip(*(self._by_seed(m, fraction) for m in (method, BASELINE)), strict=True)
-                ]
-            )
-            for fraction in fractions
-            for method in self.methods
-            if method != BASELINE
-        }
-        found = verdicts(differences, self.test_rows)
-        return [Comparison(*key, difference, found[key]) for key, difference in differences.items()]
-
-    @cached_property
-    def overall(self) -> list[Comparison]:
-        """Each method against the baseline. A seed's fractions are nested, so they count as one trial."""
-        return self._compare([None])
-
-    @cached_property
-    def by_fraction(self) -> list[Comparison]:
-        return self._compare(self.fractions)
-
-    @property
-    def verdicts(self) -> dict[str, str | None]:
-        return {comparison.method: comparison.verdict for comparison in self.overall}
-
-    @cached_property
-    def recommended(self) -> str | None:
-        """The method with the best mean dev score: the baseline in a tie, and None without dev rows."""
-        dev = {m: [run.dev for run in self.select(m) if run.dev is not None] for m in self.methods}
-        return max(dev, key=lambda m: (fmean(dev[m]), m == BASELINE)) if all(dev.values()) else None
-
-    def class_changes(self, method: str) -> dict[str, float]:
-        """The change in each class's mean F1, at the largest fraction."""
-        after, before = (self.select(name, self.fractions[-1]) for name in (method, BASELINE))
-        return {
-            name: fmean(run.per_class[name] for run in after) - fmean(run.per_class[name] for run in before)
-            for name in before[0].per_class
-        }
-
-    def __repr__(self) -> str:
-        width = max(map(len, self.methods))
-        lines = [f"{self.metric} of {self.model} on {self.test_rows:,} test rows, {len(self.seeds)} seed(s)"]
-        groups = [(f"{100 * fraction:g}% of the rows", fraction) for fraction in self.fractions]
-        for title, fraction in [*groups, ("All fractions", None)] if len(groups) > 1 else groups:
-            lines += ["", title, f"  {BASELINE:{width}}  {100 * self.score(BASELINE, fraction).mean:5.1f}"]
-            lines += [
-                f"  {c.method:{width}}  {100 * self.score(c.method, fraction).mean:5.1f}  "
-                f"{c.difference.in_points():24}{c.verdict or 'one seed gives no verdict'}"
-                for c in self.by_fraction + self.overall
-                if c.fraction == fraction
-            ]
-        if self.recommended:
-            lines += ["", f"Recommended, by dev scores: {self.recommended}"]
-        if self.shared_rows:
-            lines.append(
-                f"{len(self.shared_rows):,} test row(s) also occur in training, which flatters all scores."
-            )
-        if self.shared_dev_rows:
-            lines.append(f"{len(self.shared_dev_rows):,} dev row(s) also occur in training or test.")
-        return "\n".join(lines)
+    Example:
+        >>> quick = {"vectors": "none", "epochs": 1, "workers": 1, "progress": False}
+        >>> found = ta.study("examples/reviews.csv", methods=["aeda"], seeds=1, output="found", **quick)
+        >>> ta.Study.load("found").methods
+        ['none', 'aeda']
+    """
 
     def save(self, folder: str | Path) -> None:
-        """Write results.csv, study.json and report.html."""
-        from .report import page
-
+        """Write results.csv, study.json and report.html into `folder`."""
         table, stored, report = (Path(folder, name) for name in FILES)
-        saved = json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
-        for path, text in ((stored, saved), (report, page(self))):  # study.json marks the folder as ours
-            with atomic_write(path) as draft:
-                draft.write_text(text, encoding="utf-8")
+        _FORMAT.write(stored, asdict(self))  # first, since it marks the folder as a study's
+        with atomic_write(report) as draft:
+            draft.write_text(page(self), encoding="utf-8")
         write(
             pa.table({name: [getattr(run, name) for run in self.runs] for name in _COLUMNS}),
             table,
@@ -151,10 +47,10 @@ class Study:
 
     @classmethod
     def load(cls, folder: str | Path) -> "Study":
+        """The study that was saved in `folder`."""
+        file = Path(folder, FILES[1])
+        saved = _FORMAT.read(file)
         try:
-            saved = json.loads(Path(folder, FILES[1]).read_bytes())
-            if (version := saved.pop("format_version")) != FORMAT_VERSION:
-                raise ValueError(f"it is of format {version!r}, and this release reads {FORMAT_VERSION}")
-            return cls(**saved | {"runs": [Run(**run) for run in saved["runs"]]})
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise TextAugError(f"Cannot load the study in {folder}: {error}. Run it again.") from error
+            return cls([Run(**run) for run in saved.pop("runs")], **saved)
+        except TypeError as error:
+            raise damaged(file) from error

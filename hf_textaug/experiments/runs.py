@@ -4,7 +4,7 @@ import inspect
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,19 +14,20 @@ from filelock import FileLock, Timeout
 from joblib import cpu_count
 from tqdm.auto import tqdm
 
-from .. import __version__
+from .. import versions
 from ..data.splits import take_fraction
 from ..errors import TextAugError
 from ..inference.device import best_device
-from ..models import Settings
-from ..models.examples import Examples
+from ..models import Settings, fit
 from ..models.training.building import WORD_MODELS, model_name
-from ..models.training.run import fit, is_main_process
-from ..policy import Method, resolve
-from ..storage import atomic_write, digest
-from .processes import each_call, launched, quietly
+from ..models.training.processes import is_main_process, launched
+from ..models.training.run import parse_method
+from ..policy import Method
+from ..schema import Schema
+from ..serialization import Format
+from ..storage import digest
+from .processes import each_call, quietly
 
-FORMAT_VERSION = 1
 _MOST_WORKERS = 8  # each holds torch and an embedding table
 
 
@@ -46,6 +47,9 @@ class Run:
     seconds: float
 
 
+_FORMAT = Format(versions.STUDY_FORMAT, {field.name: object for field in fields(Run)})
+
+
 @dataclass(frozen=True)
 class Job:
     name: str
@@ -61,7 +65,8 @@ def _content(data: Dataset | None) -> Any:
 def _own_code(method: Method) -> list[str]:
     """The source of a user's own augmenters, which decides their output as much as their settings do."""
     sources = []
-    for part in [*(method.text.walk() if method.text is not None else ()), *method.embedding]:
+    steps = [] if method.text is None else list(method.text.walk())
+    for part in [*steps, *method.embedding]:
         if not type(part).__module__.startswith("hf_textaug."):
             for member in vars(type(part)).values():
                 with suppress(OSError, TypeError):
@@ -76,16 +81,13 @@ class Runner:
     train: Dataset
     dev: Dataset | None
     test: Dataset | None
+    schema: Schema
     settings: Settings
     folder: Path
 
     @cached_property
-    def task(self) -> str:
-        return Examples.of(self.train, **self.settings.roles).task
-
-    @cached_property
     def model(self) -> str:
-        return model_name(self.settings, self.task)
+        return model_name(self.settings, self.schema.required_target())
 
     @cached_property
     def _is_small(self) -> bool:
@@ -94,12 +96,16 @@ class Runner:
 
     @cached_property
     def _digest(self) -> str:
-        return digest(__version__, self.settings.digest, *map(_content, (self.train, self.dev, self.test)))
+        return digest(
+            versions.RELEASE,
+            self.settings.digest,
+            self.schema.to_dict(),
+            *map(_content, (self.train, self.dev, self.test)),
+        )
 
     def resolve(self, method: Any) -> Method:
         """The method as it would be on all of `train`. A run resolves it anew, on its own rows."""
-        given = {name: getattr(self.settings, name) for name in ("lang", "vectors", "tagger", "roles")}
-        return resolve(method, self.train, **given, embedding=self.model != "svm")
+        return parse_method(method, self.train, self.schema, self.settings)
 
     def default_workers(self) -> int:
         return min(cpu_count(), _MOST_WORKERS) if self._is_small and not launched() else 1
@@ -135,18 +141,23 @@ class Runner:
         """The lock goes with the process, so a run that was killed is simply made again."""
         with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=-1 if wait else 0):
             if _load(path, job) is None:
-                stored = {"format_version": FORMAT_VERSION, **asdict(self._train(job))}
-                with atomic_write(path) as draft:
-                    draft.write_text(json.dumps(stored), encoding="utf-8")
+                _FORMAT.write(path, asdict(self._train(job)))
 
     def _train(self, job: Job) -> Run:
         train, dev = (
-            rows and take_fraction(rows, job.fraction, job.seed, **self.settings.roles)
+            rows and take_fraction(rows, self.schema, job.fraction, job.seed)
             for rows in (self.train, self.dev)
         )
         with quietly(one_thread=self._is_small):
             result = fit(
-                train, dev, self.test, method=job.method, settings=self.settings, seed=job.seed, alone=True
+                train,
+                dev,
+                self.test,
+                method=job.method,
+                settings=self.settings,
+                seed=job.seed,
+                alone=True,
+                schema=self.schema,
             )
         if (scores := result.test or result.dev) is None:
             raise TextAugError(
@@ -168,8 +179,7 @@ class Runner:
 
 def _load(path: Path, job: Job) -> Run | None:
     """A run that is missing, damaged or of another format is one still to be made."""
-    with suppress(OSError, ValueError, TypeError, AttributeError):
-        stored = json.loads(path.read_bytes())
-        if stored.pop("format_version", None) == FORMAT_VERSION:
-            return Run(**stored | {"method": job.name})
-    return None
+    try:
+        return replace(Run(**_FORMAT.read(path)), method=job.name)
+    except TextAugError:
+        return None

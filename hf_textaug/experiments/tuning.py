@@ -1,35 +1,31 @@
 """A search for the text pipeline that suits a data set, on dev rows alone."""
 
-import json
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from .. import augmenters
+from .. import versions
 from ..augmenters import Augmenter, Compose
-from ..data.auto import auto
 from ..data.splits import split_dev
 from ..errors import TextAugError
 from ..io import check_output
-from ..models import Settings
-from ..models.card import without_paths
-from ..models.training.run import is_main_process
-from ..storage import atomic_write, cache_dir
-from .design import rows_of, seeds_of, settings_of
-from .results import BASELINE
-from .runs import FORMAT_VERSION, Job, Run, Runner
+from ..models import Settings, is_main_process, without_paths
+from ..policy import policy_for
+from ..serialization import Format
+from ..storage import cache_dir
+from .design import seeds_of, settings_of, training_rows
+from .findings import BASELINE
+from .runs import Job, Run, Runner
 from .statistics import HELPS, Estimate, verdicts
 
 DEV_SHARE = 0.2
-_ANYWHERE = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
-_FOR_TASK = {
-    "relation": ("auto", "context-splice", "context-crop", "mention-replace", "context-insert"),
-    "tags": ("auto", "mention-replace"),
-    "sentence": ("auto",),
-}
+_FORMAT = Format(
+    versions.STUDY_FORMAT, dict.fromkeys(("recommended", "winner", "difference", "verdict", "trials"), object)
+)
 _MOST_STEPS = 3
 
 
@@ -62,7 +58,6 @@ class Tuning:
     def save(self, folder: str | Path) -> None:
         """The pipeline, which `from_pretrained` and `--method` load, and tuning.json with the trials."""
         record = {
-            "format_version": FORMAT_VERSION,
             "recommended": self.winner if self.helps else BASELINE,
             "winner": self.winner,
             "difference": self.difference and asdict(self.difference),
@@ -70,24 +65,22 @@ class Tuning:
             "trials": [{"method": run.method, "dev": run.dev} for run in self.trials],
         }
         self.pipeline.save_pretrained(folder)
-        with atomic_write(Path(folder, "tuning.json")) as draft:
-            draft.write_text(json.dumps(record, indent=1), encoding="utf-8")
+        _FORMAT.write(Path(folder, "tuning.json"), record)
 
 
-def _step(name: str, runner: Runner, **given: Any) -> Augmenter:
-    settings = runner.settings
-    if name == "auto":
-        return auto(runner.train, lang=settings.lang, **settings.roles)
-    vectors = None if settings.vectors == "none" else settings.vectors
-    return augmenters.by_name(name, lang=settings.lang, vectors=vectors, **given)
+def _step(name: str, runner: Runner) -> Augmenter:
+    method = runner.resolve(name)
+    if method.text is None or (method.embedding and "auto" not in name.split("+")):
+        raise TextAugError(f"tune searches edits of the text, and {name!r} is none. Compare it in a study.")
+    return method.text
 
 
 def _usable(runner: Runner) -> list[str]:
     """The methods that these rows, this language and this machine allow."""
     names = []
-    for name in (*_FOR_TASK[runner.task], *_ANYWHERE):
+    for name in policy_for(runner.schema).searched:
         try:
-            runner.resolve(_step(name, runner))
+            _step(name, runner)
         except TextAugError:
             continue
         names.append(name)
@@ -97,15 +90,15 @@ def _usable(runner: Runner) -> list[str]:
 def _suggest(trial: Any, names: list[str], runner: Runner) -> Augmenter:
     count = trial.suggest_int("steps", 1, _MOST_STEPS)
     chosen = {trial.suggest_categorical(f"method {i}", names) for i in range(count)}
-    steps = [
-        _step(
-            name,
-            runner,
-            p=trial.suggest_float(f"{name} p", 0.25, 1, step=0.25),
-            rate=round(trial.suggest_float(f"{name} rate", 0.05, 0.3, step=0.05), 2),
-        )
-        for name in sorted(chosen, key=names.index)  # whole stretches are edited before single words
-    ]
+    steps = []
+    for name in sorted(chosen, key=names.index):  # whole stretches are edited before single words
+        step = _step(name, runner)
+        if "rate" in step.settings():  # a whole pipeline, such as auto, is taken as it is
+            p = trial.suggest_float(f"{name} p", 0.25, 1, step=0.25)
+            step = step.with_settings(
+                p=p, rate=round(trial.suggest_float(f"{name} rate", 0.05, 0.3, step=0.05), 2)
+            )
+        steps.append(step)
     return steps[0] if len(steps) == 1 else Compose(steps)
 
 
@@ -128,7 +121,7 @@ def _search(
             steps = [_suggest(trial, names, runner) for trial in trials]
             jobs = [Job(without_paths(step), step, 1.0, 0) for step in steps]
             pipelines |= {job.name: job.method for job in jobs}
-            runs += runner.run([Job(BASELINE, None, 1.0, 0)] * (not runs) + jobs, workers)
+            runs += runner.run(jobs if runs else [Job(BASELINE, None, 1.0, 0), *jobs], workers)
             for trial, run in zip(trials, runs[-count:], strict=True):
                 search.tell(trial, run.score)
             bar.update(len(runs) - bar.n)
@@ -150,6 +143,7 @@ def tune(
     workers: int | None = None,
     progress: bool = True,
     overwrite: bool = False,
+    say: Callable[[str], None] | None = None,
     **changes: Any,
 ) -> Tuning:
     """Search methods, rates and combinations with Optuna, and confirm the best on fresh seeds.
@@ -161,6 +155,12 @@ def tune(
         trials: The most pipelines to try.
         methods: The names to search among. By default, all that suit the rows and the language.
         seeds: Fresh seeds on which the winner must beat the baseline.
+        settings, workers, progress, overwrite, say: As for `study`.
+
+    Example:
+        >>> quick = {"vectors": "none", "epochs": 1, "workers": 1, "progress": False}
+        >>> len(ta.tune("examples/reviews.csv", methods=["aeda"], trials=1, seeds=2, **quick).trials)
+        2
     """
     began, settings = time.monotonic(), settings_of(settings, changes)
     if not (budget > 0 and trials > 0 and seeds > 1):
@@ -171,9 +171,11 @@ def tune(
         inputs = [train] if isinstance(train, str | Path) else []
         empty = Path(output).is_dir() and not any(Path(output).iterdir())
         check_output(output, overwrite=overwrite or empty, inputs=inputs)
-    train = rows_of(train, "train", settings)
-    rest, dev = split_dev(train, DEV_SHARE, **settings.roles)
-    runner = Runner(rest, dev, None, settings, cache_dir("runs"))
+    train, schema = training_rows(train, settings)
+    rest, dev = split_dev(train, DEV_SHARE, schema=schema)
+    if say:
+        say(schema.described(training=len(rest), dev=len(dev)))
+    runner = Runner(rest, dev, None, schema, settings, cache_dir("runs"))
     names, workers = methods or _usable(runner), workers or runner.default_workers()
     for name in names:
         _step(name, runner)  # an unknown name is refused before any training
@@ -192,7 +194,7 @@ def tune(
         verdict = verdicts({0: difference}, round(len(rest) * (1 - (1 - DEV_SHARE) ** seeds)))[0]
         found = replace(found, winner=best.method, difference=difference, verdict=verdict)
         if found.helps:
-            found = replace(found, pipeline=pipelines[best.method].on(**settings.roles).fitted(train))
+            found = replace(found, pipeline=pipelines[best.method].on(**settings.roles).fitted(train, schema))
     if output is not None and is_main_process():
         found.save(output)
     return found

@@ -1,15 +1,16 @@
 """Classifiers, their training and their scores. Importing this registers them with the Auto classes."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import transformers
 
 from ..data.splits import split_dev
 from .card import without_paths
 from .classifier import Classifier
-from .collator import DataCollatorForRelations
-from .examples import Examples
+from .inputs.collator import DataCollatorForRelations
+from .inputs.examples import Examples
+from .inputs.vocabulary import embedding_table, word_tokenizer
 from .networks.configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
 from .networks.entity_marker import EntityMarkerForSequenceClassification
 from .networks.modeling import (
@@ -20,15 +21,13 @@ from .networks.modeling import (
 )
 from .pipeline import RelationClassificationPipeline
 from .svm import ClsSvmClassifier
-from .tokenization import embedding_table, word_tokenizer
+from .training.building import build
+from .training.processes import is_main_process
+from .training.run import fit
 from .training.settings import Settings
 
-_ON_FIRST_USE = {
-    "build": "training.building",
-    "fit": "training.run",
-    "is_main_process": "training.run",
-    "load_metric": "evaluation.metrics",
-}
+if TYPE_CHECKING:
+    from .evaluation.metrics import load_metric
 
 __all__ = [
     "AttBlstmConfig",
@@ -58,9 +57,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ON_FIRST_USE:
+    if name != "load_metric":  # it imports `evaluate`, which nothing else needs
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_ON_FIRST_USE[name]}", __name__), name)
+    return import_module(".evaluation.metrics", __name__).load_metric
 
 
 def _register(model: Any, auto_class: str) -> None:

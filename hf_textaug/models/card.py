@@ -2,22 +2,24 @@
 
 import re
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 
-if TYPE_CHECKING:
-    from .classifier import Classifier
-
-_TASKS = {
-    "relation": ("text-classification", "the relation between two marked entities"),
-    "sentence": ("text-classification", "a label for a text"),
-    "tags": ("token-classification", "a tag for each token"),
-}
+from ..schema.targets import PerWord
+from .predictors import Predictor
 
 
 def without_paths(value: Any) -> str:
-    """`value` as text, with each local path cut down to its last part."""
+    """`value` as text, with each local path cut down to its last part.
+
+    Args:
+        value: A path, a name, or anything whose `repr` may hold paths.
+
+    Example:
+        >>> ta.models.without_paths("~/data/train.csv")
+        'train.csv'
+    """
 
     def shorten(name: str) -> str:
         try:
@@ -42,45 +44,54 @@ def _table(head: list[str], rows: Any) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _usage(classifier: "Classifier", pipeline_tag: str) -> str:
-    text = "<e1>Lund</e1> hosts <e2>MAX IV</e2>." if classifier.task == "relation" else "A text to classify."
-    call = f'Classifier.load("REPO").predict(["{text}"])'
-    usage = f"```python\nfrom hf_textaug.models import Classifier\n\n{call}\n```"
-    if classifier.is_svm:
+def _usage(predictor: Predictor, pipeline_tag: str) -> str:
+    schema = predictor.schema
+    ours = theirs = '"<e1>Lund</e1> hosts <e2>MAX IV</e2>."' if schema.relation else '"A text to classify."'
+    if len(schema.texts) > 1:
+        ours, theirs = '("One text.", "Another.")', '{"text": "One text.", "text_pair": "Another."}'
+    elif schema.texts[0].chat:
+        ours, theirs = '[{"role": "user", "content": "Hello."}]', '"user: Hello."'
+    usage = f'```python\nfrom hf_textaug.models import Classifier\n\nClassifier.load("REPO").predict([{ours}])\n```'
+    if predictor.library != "transformers":
         return usage
-    remote = ", trust_remote_code=True" if classifier.model.config.model_type.startswith("textaug") else ""
-    remote += ', aggregation_strategy="first"' * (classifier.task == "tags")
+    arguments = [f'"{pipeline_tag}"', 'model="REPO"']
+    if predictor.has_own_code:
+        arguments.append("trust_remote_code=True")
+    if pipeline_tag == "token-classification":
+        arguments.append('aggregation_strategy="first"')
     return (
         f"{usage}\n\nOr with transformers alone:\n\n```python\nfrom transformers import pipeline\n\n"
-        f'pipeline("{pipeline_tag}", model="REPO"{remote})("{text}")\n```'
+        f"pipeline({', '.join(arguments)})({theirs})\n```"
     )
 
 
 def _results(results: dict[str, Any], epoch_chosen: bool) -> str:
     if not results:
         return "None were recorded."
-    rows = [(split, s["metric"], f"{s['score']:.2%}", f"{s['accuracy']:.2%}") for split, s in results.items()]
+    rows = [
+        (split, s["metric"], f"{s['score']:.2%}", "" if s["accuracy"] is None else f"{s['accuracy']:.2%}")
+        for split, s in results.items()
+    ]
+    note = "These come from one run."
+    if epoch_chosen:
+        note += " The dev rows chose the epoch, so their score is optimistic."
+    parts = [_table(["Split", "Metric", "Score", "Accuracy"], rows), note]
     split, last = list(results.items())[-1]
-    per_class = [(name, f"{f1:.1%}") for name, f1 in last["per_class"].items()]
-    return "\n\n".join(
-        [
-            _table(["Split", "Metric", "Score", "Accuracy"], rows),
-            "These come from one run."
-            + " The dev rows chose the epoch, so their score is optimistic." * epoch_chosen,
-            _table(["Class", f"F1 on {split}"], per_class),
-        ]
-    )
+    if last["per_class"]:
+        per_class = [(name, f"{f1:.1%}") for name, f1 in last["per_class"].items()]
+        parts.append(_table(["Class", f"F1 on {split}"], per_class))
+    return "\n\n".join(parts)
 
 
-def _limits(classifier: "Classifier") -> str:
+def _limits(predictor: Predictor) -> str:
     limits = [
-        "It knows only the labels above, gives one of them to any input, and has not been tested on other "
+        "It knows only the labels above, answers any input with them, and has not been tested on other "
         "domains or languages, nor for bias.",
         "It reads at most 512 tokens at a time.",
     ]
-    if classifier.task == "relation":
+    if predictor.schema.relation:
         limits.append("It does not find entities: both must be marked.")
-    if not classifier.is_svm and classifier.collator.word_level:
+    if predictor.holds_words:
         limits += [
             "Words outside its vocabulary all look alike to it.",
             "**This repository holds training text:** `tokenizer.json` lists every word of the training "
@@ -90,11 +101,11 @@ def _limits(classifier: "Classifier") -> str:
     return "\n".join(f"- {limit}" for limit in limits)
 
 
-def model_card(classifier: "Classifier") -> str:
-    """Markdown with Hub metadata: data, augmentation, settings, results and limits."""
-    run = classifier.run
-    pipeline_tag, purpose = _TASKS[classifier.task]
-    name, data, results = type(classifier.model).__name__, run.get("data", {}), run.get("results", {})
+def model_card(name: str, predictor: Predictor, run: dict[str, Any], attached: list[str]) -> str:
+    """Markdown with Hub metadata. `attached` names the embedding methods, for a model that has no `run`."""
+    schema, target = predictor.schema, predictor.schema.required_target()
+    pipeline_tag = "token-classification" if isinstance(target, PerWord) else "text-classification"
+    data, settings, results = (run.get(part, {}) for part in ("data", "settings", "results"))
     dataset = str(data.get("name", "unnamed"))
     evaluations = [
         EvalResult(
@@ -103,28 +114,23 @@ def model_card(classifier: "Classifier") -> str:
         for split, scores in results.items()
     ]
     metadata = ModelCardData(
-        language=run.get("settings", {}).get("lang"),
-        library_name="hf-textaug" if classifier.is_svm else "transformers",
+        language=settings.get("lang"),
+        library_name=predictor.library,
         pipeline_tag=pipeline_tag,
-        tags=["hf-textaug", *["relation-classification"] * (classifier.task == "relation")],
+        tags=["hf-textaug", "relation-classification"] if schema.relation else ["hf-textaug"],
         model_name=name,
         eval_results=evaluations or None,
     )
-    attached = getattr(getattr(classifier.model, "config", None), "embedding_augmentation", {"methods": []})
-    steps = run.get("augmentation", [method["name"] for method in attached["methods"]])
+    steps = "\n".join(f"- {_text(step)}" for step in run.get("augmentation", attached))
+    given = [row for row in settings.items() if row[1] is not None]
     sections = {
-        "Use": _usage(classifier, pipeline_tag),
-        "Data": _table(["", ""], [*data.items(), ("labels", ", ".join(map(str, classifier.labels)))]),
-        "Augmentation": "\n".join(f"- {_text(step)}" for step in steps)
-        or ("None." if run else "None was recorded."),
-        "Settings": _table(
-            ["Setting", "Value"], [row for row in run["settings"].items() if row[1] is not None]
-        )
-        if run
-        else "They are in the JSON files.",
-        "Results": _results(results, "chosen epoch" in run.get("settings", {})),
-        "Limits": _limits(classifier),
+        "Use": _usage(predictor, pipeline_tag),
+        "Data": _table(["", ""], [*data.items(), ("labels", ", ".join(target.names))]),
+        "Augmentation": steps or ("None." if run else "None was recorded."),
+        "Settings": _table(["Setting", "Value"], given) if run else "They are in the JSON files.",
+        "Results": _results(results, "chosen epoch" in settings),
+        "Limits": _limits(predictor),
     }
     body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
-    lead = f"# {name}\n\nPredicts {purpose}. Trained with hf-textaug."
-    return f"---\n{metadata.to_yaml()}\n---\n\n{lead}\n\n{body}\n"
+    purpose = "the relation between two marked entities" if schema.relation else target.purpose
+    return f"---\n{metadata.to_yaml()}\n---\n\n# {name}\n\nPredicts {purpose}. Trained with hf-textaug.\n\n{body}\n"

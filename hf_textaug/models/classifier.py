@@ -1,197 +1,208 @@
 """A trained model of any kind, with what it takes to predict, score, save and share it."""
 
-import json
 import logging
-import tempfile
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import torch
-import transformers
-from huggingface_hub import HfApi
-from safetensors import SafetensorError
+import numpy as np
 
+from .. import serialization
 from ..errors import RowError, TextAugError, unknown
-from ..inference.checkpoint import without_progress_bars
-from ..inference.device import best_device
-from ..inference.encoder import batches
-from ..schema.targets.scores import METRICS, Scores, choose_metric
+from ..schema import Schema
+from ..schema.guess.names import TEXTS, first_named
+from ..schema.markers import check_markers
+from ..schema.targets import PerWord, Scores
 from ..storage import atomic_write
-from . import svm
 from .card import model_card
-from .collator import check_markers, collator_for
-from .examples import Examples
-from .folders import CLASSIFIER_FILE, SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
-from .networks.configuration import FORMAT_VERSION
-
-_SAVED = {"task": str, "labels": list, "metric": str, "roles": dict, "run": dict}
-_COLUMN_ROLES = ("text", "tokens", "tags", "label")
+from .folders import CLASSIFIER_FILE, check_replaceable
+from .inputs.examples import Examples, table_of
+from .loading import CLASSIFIER_FORMAT, load_parts
+from .predictors import predictor_for
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Classifier:
-    """`model` is a transformers classifier, with its `tokenizer`, or a `ClsSvmClassifier`.
+    """A model that reads rows in any layout, and gives its predictions as the training rows spelled them.
 
-    The other fields follow from the model unless given. `run` describes the training, for the model card.
+    Args:
+        model: A transformers classifier, or a `ClsSvmClassifier`.
+        tokenizer: That of a transformers model.
+        schema: That of the training rows. By default, the model's config says what it predicts.
+        metric: The name of its score. By default, the one that its target calls for.
+        run: A description of the training, for the model card.
+
+    Example:
+        >>> from hf_textaug.models import Classifier, Settings, fit
+        >>> rows = ta.read("examples/reviews.csv")
+        >>> _ = fit(rows, settings=Settings(vectors="none", epochs=2), output="reviews")
+        >>> classifier = Classifier.load("reviews")
+        >>> classifier.predict("The soup was cold.") in classifier.labels
+        True
+        >>> classifier.predict_proba(rows).shape
+        (24, 2)
     """
 
     model: Any
     tokenizer: Any = None
-    task: str = ""
-    labels: list = field(default_factory=list)
+    schema: Schema = None  # type: ignore[assignment]
     metric: str = ""
-    roles: dict[str, Any] = field(default_factory=dict)
     run: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.is_svm = isinstance(self.model, svm.ClsSvmClassifier)
-        if self.is_svm:
-            own, tasks = getattr(self.model, "classes_", self.labels), ["sentence", "relation"]
-            self.labels = self.labels or self.model.classes_.tolist()
-            agree = set(map(str, own)) <= set(map(str, self.labels))
-        else:
-            own = [label for _, label in sorted(self.model.config.id2label.items())]
-            self.labels = self.labels or own
-            agree = list(map(str, own)) == list(map(str, self.labels))
-            self.collator = collator_for(self.model, self.tokenizer, self.labels, **self.roles)
-            tasks = {True: ["relation"], False: ["sentence"], None: ["sentence", "relation"]}[
-                self.collator.entities
-            ]
-            tasks = ["tags"] if type(self.model).__name__.endswith("TokenClassification") else tasks
-        self.task = self.task or tasks[0]
-        if self.task not in tasks or not agree:
-            raise TextAugError(f"The task {self.task!r} or the labels are not this model's. Save it again.")
-        self.metric = choose_metric(list(map(str, self.labels)), self.task == "tags", self.metric or None)
+        self.predictor = predictor_for(self.model, self.tokenizer, self.schema)
+        self.schema = self.predictor.schema
+        self.target = self.schema.required_target()
+        self.metric = self.target.metric(self.metric)
+
+    @property
+    def task(self) -> str | None:
+        return self.schema.task
+
+    @property
+    def labels(self) -> list[Any]:
+        """The model's outputs, in the order of `predict_proba`."""
+        return list(self.target.classes)
+
+    @property
+    def collator(self) -> Any:
+        """For a transformers model: the collator with which a `Trainer` trains it on rows like its own."""
+        return self.predictor.collator  # type: ignore[attr-defined]
 
     def examples(self, data: Any, **roles: Any) -> Examples:
-        """The rows of `data`, read with the columns that training used wherever it has them."""
+        """The rows of `data`, read as the training rows were wherever they have those columns."""
         if isinstance(data, Examples):
             return data
-        columns = getattr(data, "column_names", ())
-        kept = {
-            role: name for role, name in self.roles.items() if role not in _COLUMN_ROLES or name in columns
-        }
-        return Examples.of(data, **(kept | roles))
+        wanted = len(self.schema.texts)
+        table = table_of(data, pairs=wanted > 1)
+        schema = self.schema.applied_to(table, **roles)
+        if wanted == 1 < len(schema.texts) and (main := first_named(TEXTS, [t.column for t in schema.texts])):
+            schema = self.schema.applied_to(table, **roles | {"text": main})
+        if (len(schema.texts) > 1) != (wanted > 1) and len(table):
+            reads = " and ".join(repr(text.column) for text in self.schema.texts)
+            raise TextAugError(
+                f"The model reads {reads}, and these rows have {len(schema.texts)} text(s). Name their "
+                "columns with text= or --text."
+            )
+        return Examples(table, replace(schema, relation=schema.relation or self.schema.relation))
 
-    def predict(self, data: Any, **roles: Any) -> list:
-        """A label, or a list of tags, for each row of a Dataset or each text in a list."""
+    def predict(self, data: Any, **roles: Any) -> Any:
+        """What the model predicts for each row: a label, a list of labels, a number, tags or spans.
+
+        Args:
+            data: A Dataset, or a list of texts, token lists, pairs, chats or rows. One string or one row gives
+                one prediction.
+            **roles: Which column is which, where the training rows had others.
+        """
+        if isinstance(data, str) or (isinstance(data, Mapping) and not hasattr(data, "column_names")):
+            return self.predict([data], **roles)[0]
+        return self.predict_with_confidence(data, **roles)[0]
+
+    def predict_with_confidence(self, data: Any, **roles: Any) -> tuple[list[Any], list[float | None]]:
+        """`predict`, and for each row the probability of its least sure label or tag; None for a number."""
         rows = self.examples(data, **roles)
-        if self.is_svm:
-            by_name = {str(label): label for label in self.labels}
-            return [by_name[str(label)] for label in self.model.predict(rows.sentences)] if len(rows) else []
-        if self.task == "tags":
-            return self._predict_tags(rows.tokens)
-        encoded = self.collator.encode_sentences(rows.sentences, self.task == "relation")
-        return [self.labels[index] for index in self._best(encoded)]
+        logits = self.predictor.logits(rows)
+        predictions = list(map(self.target.spelled, self._decoded(rows, logits)))
+        return predictions, list(map(self.target.confidence, logits))
 
-    def _predict_tags(self, sentences: list[list[str]]) -> list[list]:
-        windows = []  # a sentence that is too long for the model is tagged in parts
-        for row, tokens in enumerate(sentences):
-            done = 0
-            while done < len(tokens):
-                ids, starts = self.collator.encode_tokens(tokens[done : done + self.collator.room])
-                windows.append((row, ids, starts))
-                done += len(starts)
-        tags: list[list] = [[] for _ in sentences]
-        for (row, _, starts), best in zip(windows, self._best([ids for _, ids, _ in windows]), strict=True):
-            tags[row] += [self.labels[best[start]] for start in starts]
-        return tags
+    def predict_proba(self, data: Any, **roles: Any) -> Any:
+        """The probability of each of `labels`.
 
-    @torch.no_grad()
-    def _best(self, encoded: list[list[int]]) -> list:
-        best: list[Any] = [None] * len(encoded)
-        self.model.eval()
-        for rows, inputs in batches(encoded, self.collator.pad_id, self.model.device):
-            for row, indices in zip(rows, self.model(**inputs).logits.argmax(-1).tolist(), strict=True):
-                best[row] = indices
-        return best
+        Args:
+            data: As for `predict`.
+            **roles: As for `predict`.
 
-    def check(self, rows: Examples, strict: bool = True) -> None:
-        """Refuse missing entities and unknown labels; unless `strict`, only if no label is known."""
-        if (rows.task == "tags") != (self.task == "tags"):
-            wanted = "a tag for each token" if self.task == "tags" else "one label for each row"
-            raise TextAugError(f"The model gives {wanted}, and these rows hold another kind of label.")
-        if self.task == "relation":
+        Returns:
+            An array with a row for each row. A tagger gives a list of such arrays, with a row for each word.
+        """
+        if isinstance(data, str):
+            return self.predict_proba([data], **roles)[0]
+        logits = self.predictor.logits(self.examples(data, **roles))
+        if isinstance(self.target, PerWord):
+            return list(map(self.target.probabilities, logits))
+        return self.target.probabilities(np.reshape(logits, (len(logits), len(self.labels))))
+
+    def _decoded(self, rows: Examples, logits: list[np.ndarray]) -> list[Any]:
+        values = list(map(self.target.decode, logits))
+        if isinstance(self.target, PerWord):
+            return list(map(self.target.from_tags, values, rows.words(self.target)))
+        return values
+
+    def check(self, rows: Examples) -> None:
+        """Refuse rows that cannot be scored, and say which labels the model cannot give."""
+        if not len(rows):
+            raise TextAugError("There are no rows to score.")
+        if self.schema.relation:
             check_markers(rows.sentences)
-        known = list(map(str, self.labels))
-        targets = rows.targets if self.task == "tags" else [[target] for target in rows.targets]
-        strange = {label: row for row in reversed(range(len(targets))) for label in targets[row]}
-        some_known = not strange.keys().isdisjoint(known)
-        for label in sorted(strange.keys() - known, key=strange.__getitem__):
-            if strict or not some_known:
-                raise RowError(strange[label], str(unknown("label", label, known)))
+        first_rows: dict[str, int] = {}
+        for row, value in enumerate(rows.targets):
+            for label in self.target.labels_in(value):
+                first_rows.setdefault(label, row)
+        strange = [label for label in first_rows if label not in self.target.names]
+        if strange and len(strange) == len(first_rows):
+            raise RowError(first_rows[strange[0]], str(unknown("label", strange[0], self.target.names)))
+        for label in strange:
             logger.warning(
-                "Row %d has the label %r, which training lacks. It counts as wrong.", strange[label], label
+                "Row %d has the label %r, which training lacks. It counts as wrong.", first_rows[label], label
             )
 
     def score(self, data: Any, metric: str | None = None, **roles: Any) -> Scores:
+        """How well the model does on labelled rows.
+
+        Args:
+            data: A Dataset. A label that the model does not know counts as wrong.
+            metric: By default the one that training used.
+            **roles: As for `predict`.
+        """
         rows = self.examples(data, **roles)
-        if not len(rows):
-            raise TextAugError("There are no rows to score.")
         self.check(rows)
         return self.measure(rows, metric)
 
     def measure(self, rows: Examples, metric: str | None = None) -> Scores:
-        """The scores of rows whose labels have been checked."""
-        name = choose_metric([], self.task == "tags", metric or self.metric)
-        predicted = self.predict(rows)
-        names = [list(map(str, row)) if self.task == "tags" else str(row) for row in predicted]
-        return METRICS[name](names, rows.targets)
+        """The scores of rows that have been checked."""
+        score = self.target.metrics[self.target.metric(metric or self.metric)]
+        return score(self._decoded(rows, self.predictor.logits(rows)), rows.targets)
 
     def save(self, folder: str | Path) -> None:
-        """Write the model, tokenizer and card. The folder appears whole, in place of an earlier model."""
+        """Write the model, tokenizer, schema and card.
+
+        Args:
+            folder: It appears whole, in place of an earlier model, and may hold nothing else.
+        """
         check_replaceable(Path(folder))
-        with atomic_write(folder) as draft, without_progress_bars():
-            self.model.save_pretrained(draft)
-            if self.tokenizer is not None:
-                self.tokenizer.save_pretrained(draft)
-            saved = {"format_version": FORMAT_VERSION, **{name: getattr(self, name) for name in _SAVED}}
-            saved["roles"] = {role: name for role, name in self.roles.items() if role != "tokenizer"}
-            (draft / CLASSIFIER_FILE).write_text(
-                json.dumps(saved, indent=2, ensure_ascii=False), encoding="utf-8"
-            )
-            (draft / "README.md").write_text(model_card(self), encoding="utf-8")
+        with atomic_write(folder) as draft:
+            self.predictor.save(draft)
+            card = model_card(type(self.model).__name__, self.predictor, self.run, self._attached())
+            (draft / "README.md").write_text(card, encoding="utf-8")
+            files = sorted(file.name for file in draft.iterdir())
+            saved = {"schema": self.schema.to_dict(), "metric": self.metric, "run": self.run, "files": files}
+            CLASSIFIER_FORMAT.write(draft / CLASSIFIER_FILE, saved)
+
+    def _attached(self) -> list[str]:
+        saved = getattr(getattr(self.model, "config", None), "embedding_augmentation", {"methods": []})
+        return [method["name"] for method in saved["methods"]]
 
     def push_to_hub(self, repo: str, *, private: bool | None = None, token: str | None = None) -> str:
-        """Upload what `save` writes, in one commit, and return the repository's address."""
-        hub = HfApi(token=token)
-        address = hub.create_repo(repo, private=private, exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            self.save(folder := Path(scratch, "model"))
-            hub.upload_folder(
-                repo_id=address.repo_id, folder_path=folder, commit_message="Upload the classifier"
-            )
-        return str(address)
+        """Upload what `save` writes, in one commit, and return the repository's address.
+
+        Args:
+            repo: Such as "me/relations".
+            private: Whether a new repository is private.
+            token: By default that of `hf auth login`.
+        """
+        return str(serialization.push(self.save, repo, private, token).repo_url)
 
     @classmethod
     def load(cls, source: str | Path) -> "Classifier":
-        """From a folder or the Hub. No code or pickle is run, and nothing outside the folder is read."""
-        folder = fetch(source)
-        saved = read_settings(folder / CLASSIFIER_FILE, _SAVED) if (folder / CLASSIFIER_FILE).exists() else {}
-        if (folder / SVM_FILE).exists():
-            return cls(svm.ClsSvmClassifier.from_pretrained(folder), **saved)
-        if not (folder / "config.json").exists():
-            raise TextAugError(
-                f"{source} holds no finished model. If its training was cut short, run it again."
-            )
-        check_self_contained(folder)
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-            tags = any(name.endswith("TokenClassification") for name in config.architectures or ())
-            auto_class = getattr(transformers, f"AutoModelFor{'Token' if tags else 'Sequence'}Classification")
-            with without_progress_bars():
-                model, report = auto_class.from_pretrained(
-                    folder, trust_remote_code=False, use_safetensors=True, output_loading_info=True
-                )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise TextAugError(f"Cannot load the model in {source}: {str(error).splitlines()[0]}") from error
-        if missing := sorted(report["missing_keys"]):
-            raise TextAugError(f"The model in {source} lacks the weights {missing[0]}. Train it first.")
-        return cls(model.to(best_device()), tokenizer, **saved)
+        """What `save` wrote. No code or pickle is run, and nothing outside the folder is read.
+
+        Args:
+            source: A folder, or a repository on the Hub.
+        """
+        return cls(**load_parts(source))
 
     save_pretrained = save
     from_pretrained = load

@@ -1,23 +1,20 @@
 """Model folders: fetching them, reading a stranger's with care, and replacing only our own."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
-
-from ..errors import MissingResource, TextAugError, unknown
+from ..errors import TextAugError
 from ..inference.checkpoint import MODEL_FILES
+from ..serialization import fetch, read_json
 from ..storage import inside
-from .networks.configuration import FORMAT_VERSION
 
 CLASSIFIER_FILE, SVM_FILE, RUN_FILE = "classifier.json", "svm.json", "run.json"
 DRAFTS = ".partial-checkpoints"
 _DATA_FILES = [*MODEL_FILES.split(), CLASSIFIER_FILE, SVM_FILE, "model-*/*"]
-# What saving a classifier may write, beside a copy of an SVM's encoder.
-_SAVED_FILES = f"""{CLASSIFIER_FILE} {SVM_FILE} README.md config.json model.safetensors svm.safetensors tokenizer.json
+# What a folder may hold where classifier.json has no list of its files: in format 1, and for a bare SVM.
+_UNLISTED_FILES = f"""{SVM_FILE} README.md config.json model.safetensors svm.safetensors tokenizer.json
     tokenizer_config.json special_tokens_map.json chat_template.jinja configuration.py layers.py modeling.py
     entity_marker.py"""
 _SETTINGS_FILES = ("*config.json", "*.index.json", "special_tokens_map.json")
@@ -25,46 +22,15 @@ _PATH_SETTINGS = ("transformers_weights", "weight_map", "vocab", "merges", "init
 _PLAIN_ATTENTION = (None, "eager", "sdpa")
 
 
-def fetch(source: str | Path) -> Path:
+def fetch_model(source: str | Path) -> Path:
     """A local folder as it is, or the data files of a Hub repository."""
-    if Path(source).is_dir():
-        return Path(source)
-    try:
-        return Path(snapshot_download(str(source), allow_patterns=_DATA_FILES))
-    except (OSError, ValueError) as error:
-        raise MissingResource(
-            f"There is no model at {str(source)!r}, as a folder or on the Hub. Check the name, or train one "
-            "with `hf-textaug train`."
-        ) from error
-
-
-def _read_json(file: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(file.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        content = None
-    if not isinstance(content, dict):
-        raise TextAugError(f"{file} is missing or damaged. Save or download the model again.")
-    return content
-
-
-def read_settings(file: Path, names: Mapping[str, Any]) -> dict[str, Any]:
-    """A JSON file of this format version that holds exactly `names`, each of its type."""
-    saved = _read_json(file)
-    if (version := saved.pop("format_version", None)) != FORMAT_VERSION:
-        raise TextAugError(
-            f"{file} has format {version!r}, but this release reads {FORMAT_VERSION}. Upgrade hf-textaug."
-        )
-    for name in saved.keys() - names:
-        raise unknown(f"setting in {file.name}", name, names)
-    for name, kind in names.items():
-        if name not in saved or not isinstance(saved[name], kind):
-            raise TextAugError(f"{file} has no sound {name!r}. Save or download the model again.")
-    return saved
+    return fetch(source, "model", _DATA_FILES)
 
 
 def _entries(settings: Any) -> Iterator[tuple[str, Any]]:
-    for name, value in settings.items() if isinstance(settings, dict) else ():
+    if not isinstance(settings, dict):
+        return
+    for name, value in settings.items():
         yield name, value
         if name != "label2id":
             yield from _entries(value)
@@ -82,7 +48,7 @@ def check_self_contained(folder: Path) -> None:
     if (folder / "adapter_config.json").exists():
         raise TextAugError(f"{folder} holds an adapter, which names a model elsewhere. Merge it first.")
     for file in (file for pattern in _SETTINGS_FILES for file in folder.glob(pattern)):
-        for name, value in _entries(_read_json(file)):
+        for name, value in _entries(read_json(file)):
             if name.endswith("_implementation") and value not in _PLAIN_ATTENTION:
                 raise TextAugError(f"{file} asks for the kernel {value!r}, which is code. Remove {name!r}.")
             for path in _named_files(name, value):
@@ -102,13 +68,20 @@ def checkpoints(folder: Path) -> list[Path]:
     return sorted(numbered, key=lambda path: (len(path.name), path.name))
 
 
+def _listed_files(folder: Path) -> list[str]:
+    try:
+        return list(map(str, read_json(folder / CLASSIFIER_FILE).get("files", ())))
+    except (TextAugError, TypeError):
+        return []
+
+
 def check_replaceable(folder: Path) -> None:
     """A model replaces its folder as a whole, so the folder may hold only what this package wrote there."""
     if folder.exists() and not folder.is_dir():
         raise TextAugError(f"{folder} is a file, and a model needs a folder. Choose another name.")
     ours = {DRAFTS, *(path.name for path in checkpoints(folder))}
     if holds_model(folder):
-        ours.update(_SAVED_FILES.split())
+        ours.update([CLASSIFIER_FILE, *(_listed_files(folder) or _UNLISTED_FILES.split())])
     if (folder / SVM_FILE).is_file():
         ours.update(re.findall(r'"files": "(model-\w+)"', (folder / SVM_FILE).read_text(errors="replace")))
     for file in folder.glob("*"):

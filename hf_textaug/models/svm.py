@@ -1,9 +1,6 @@
 """A linear SVM on an encoder's CLS features, as a scikit-learn estimator."""
 
-import json
-import zlib
 from collections.abc import Sequence
-from hashlib import sha256
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -15,47 +12,35 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
+from .. import versions
 from ..errors import RowError, TextAugError
 from ..inference.checkpoint import Checkpoint
 from ..inference.encoder import encode
-from ..storage import atomic_write, cache_dir, digest, transact
-from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch, read_settings
-from .networks.configuration import FORMAT_VERSION
+from ..serialization import Format
+from ..storage import atomic_write
+from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch_model
 
 DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
 _WEIGHTS_FILE = "svm.safetensors"
-_CHUNK = 2048  # texts between two writes to the cache, so that an interrupted run keeps its work
-
-
-class _FeatureCache:
-    """Features by text, shared by processes. It only saves time, so a fault in it is a miss."""
-
-    def __init__(self, name: str) -> None:
-        self.path = cache_dir("features") / f"{name}.sqlite"
-
-    def get(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        by_key = {self._key(text): text for text in texts}
-        query = "SELECT * FROM features WHERE key IN (SELECT value FROM json_each(?))"
-        return {
-            by_key[key]: np.frombuffer(values, np.float32)
-            for key, values, crc in self._run(query, [json.dumps(list(by_key))])
-            if key in by_key and isinstance(values, bytes) and zlib.crc32(values) == crc
-        }
-
-    def put(self, features: dict[str, np.ndarray]) -> None:
-        rows = [(self._key(text), row.tobytes(), zlib.crc32(row.tobytes())) for text, row in features.items()]
-        self._run("REPLACE INTO features VALUES (?, ?, ?)", *rows)
-
-    @staticmethod
-    def _key(text: str) -> str:
-        return sha256(text.encode()).hexdigest()[:32]
-
-    def _run(self, statement: str, *rows: Sequence[Any]) -> list:
-        return transact(self.path, "features (key PRIMARY KEY, features, crc)", statement, *rows, patience=30)
+_SETTINGS = ("layer", "pooling", "C", "class_weight", "cache", "random_state")
+_FORMAT = Format(versions.SVM_FORMAT, dict.fromkeys(_SETTINGS, object) | {"classes": list, "encoder": dict})
 
 
 class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
-    """`X` is a sequence of texts. `layer` counts from 1 and defaults to the last; later ones never run."""
+    """A scikit-learn classifier whose `X` is a sequence of texts.
+
+    Args:
+        encoder: A Hub name or a folder.
+        layer: It counts from 1 and defaults to the last; later ones never run.
+        pooling: "cls" or "mean".
+        C, class_weight, random_state: Those of `LinearSVC`.
+        cache: Keep each text's features on disk.
+
+    Example:
+        >>> svm = ta.models.ClsSvmClassifier("sentence-transformers/all-MiniLM-L6-v2")
+        >>> svm.fit(["It rains.", "Prices rose."], ["weather", "money"]).predict(["It snows."]).tolist()
+        ['weather']
+    """
 
     classes_: np.ndarray
     coef_: np.ndarray
@@ -88,20 +73,7 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         for row, text in enumerate(texts):
             if not isinstance(text, str):
                 raise RowError(row, f"{text!r} is not text. Remove the row, or make it a string.")
-        encoder = Checkpoint.load(self.encoder)
-        if not (self.cache and texts):
-            return encode(texts, encoder, layer=self.layer, pooling=self.pooling)
-        cache = _FeatureCache(digest(encoder.digest, self.layer, self.pooling))
-        known = cache.get(texts)
-        missing = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
-        for start in range(0, len(missing), _CHUNK):
-            chunk = missing[start : start + _CHUNK]
-            found = dict(
-                zip(chunk, encode(chunk, encoder, layer=self.layer, pooling=self.pooling), strict=True)
-            )
-            cache.put(found)
-            known |= found
-        return np.stack([known[text] for text in texts])
+        return encode(texts, self.encoder, layer=self.layer, pooling=self.pooling, cache=self.cache)
 
     def fit(self, X: Sequence[str], y: Sequence, sample_weight: Any = None) -> "ClsSvmClassifier":
         if not isinstance(self.C, Real) or not float(self.C) > 0:
@@ -135,21 +107,18 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
             settings = self.get_params() | {"encoder": Checkpoint.load(self.encoder).save(draft)}
             if isinstance(self.class_weight, dict):  # JSON would turn the keys into strings
                 settings["class_weight"] = list(self.class_weight.items())
-            saved = {"format_version": FORMAT_VERSION, "classes": self.classes_.tolist(), **settings}
-            (draft / SVM_FILE).write_text(json.dumps(saved, indent=2), encoding="utf-8")
+            _FORMAT.write(draft / SVM_FILE, {"classes": self.classes_.tolist(), **settings})
 
     @classmethod
     def from_pretrained(cls, source: str | Path) -> "ClsSvmClassifier":
-        folder = fetch(source)
-        saved = read_settings(
-            folder / SVM_FILE, dict.fromkeys(cls().get_params(), object) | {"classes": list, "encoder": dict}
-        )
+        folder = fetch_model(source)
+        saved = _FORMAT.read(folder / SVM_FILE)
         classes = saved.pop("classes")
         if not isinstance(encoder := Checkpoint.restore(saved["encoder"], folder), Checkpoint):
             raise TextAugError(f"The encoder in {folder / SVM_FILE} is no transformers model.")
         if encoder.local:
             check_self_contained(Path(encoder.source))
-        saved["encoder"] = encoder.source
+        saved["encoder"] = encoder.pinned_source
         if isinstance(saved["class_weight"], list):
             saved["class_weight"] = dict(saved["class_weight"])
         svm = cls(**saved)

@@ -1,6 +1,10 @@
-"""Data set columns to and from the engine."""
+"""What each column means, and columns to and from the engine.
 
-from .layout import Layout, Roles
-from .rows import MAX_TEXT_BYTES, Rows
+`guess` works a `Schema` out, once. Everything else reads that schema, and looks at no column's name.
+"""
 
-__all__ = ["MAX_TEXT_BYTES", "Layout", "Roles", "Rows"]
+from .roles import Roles
+from .rows import Rows
+from .schema import Schema
+
+__all__ = ["Roles", "Rows", "Schema"]

@@ -1,6 +1,5 @@
 """Anchors into text and out again, for a column of strings and for a column of tokens."""
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ from ..engine.compiled import Array, append_word, at, find_bytes, kernel, offset
 from ..engine.strings import UNTRACKED, gather, patches, splice
 from ..errors import RowError
 from .nested import as_lists, cast, lengths
+from .roles import Tokenizer
 from .spans import Spans
 
-Tokenizer = Callable[[str], Sequence[str]]
 _INSERTS = np.array([CLOSE, SEPARATOR, OPEN, CLOSE], np.uint8)  # in their order at one position
 _STRIDE = 16  # origins are written this many at a time, and the next token overwrites what was too much
 

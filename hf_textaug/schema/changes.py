@@ -9,7 +9,9 @@ import regex
 
 from .markers import MARKER
 
-EDITS = pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64(), "old": pa.string(), "new": pa.string()}))
+_EDIT = {"start": pa.int64(), "end": pa.int64(), "old": pa.string(), "new": pa.string()}
+EDITS = pa.list_(pa.struct(_EDIT))
+FIELD_EDITS = pa.list_(pa.struct({"field": pa.string(), **_EDIT}))  # for rows with several texts
 _PIECES = regex.compile(rf"{MARKER}|\w+(?:['’-]\w+)*|(?!\s)\X")
 
 

@@ -1,5 +1,7 @@
 """Inline markers, `<e1>…</e1>` and `<e2>…</e2>`, which the engine sees as anchors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..engine import Batch, Strings
@@ -34,6 +36,17 @@ def fold_markers(batch: Batch) -> Batch:
 
 def unfold_markers(batch: Batch) -> Batch:
     return Batch(*_unfold(batch.data, batch.bounds, batch.origin), batch.tokenized, batch.notes)
+
+
+def check_markers(texts: Sequence[str]) -> None:
+    """A relation needs each marker once."""
+    for row, text in enumerate(texts):
+        for marker in MARKERS:
+            if text.count(marker) != 1:
+                fault = "is repeated" if marker in text else "is missing"
+                raise RowError(
+                    row, f"{marker} {fault}. Mark two entities: '<e1>Lund</e1> hosts <e2>MAX IV</e2>'."
+                )
 
 
 def excerpt(text: str) -> str:

@@ -1,17 +1,27 @@
 """The rows and batches that `datasets` passes to a function, which are not Arrow tables."""
 
-from collections.abc import Callable, Mapping
-from traceback import walk_stack
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from ..errors import TextAugError
-from .layout import TEXT_COLUMNS, TOKEN_COLUMNS, Roles
-from .nested import is_list
-from .strays import stray_error
+from . import lazy
+from .guess import names
+from .guess.offsets import cannot_follow
+from .roles import Roles
 
 Update = Callable[[pa.Table], Mapping[str, Any]]
+
+
+def text_list(data: Any) -> Sequence[str | None] | None:
+    """The texts of a list, an array, a pandas Series or a data set's column; None for anything else."""
+    if isinstance(data, Mapping) or hasattr(data, "columns") or hasattr(data, "column_names"):
+        return None
+    if not isinstance(data, list | tuple) and hasattr(data, "__len__") and hasattr(data, "__iter__"):
+        data = [text if text == text else None for text in data]  # NaN is a missing text
+    listed = isinstance(data, list | tuple) and all(isinstance(text, str | None) for text in data)
+    return data if listed else None
 
 
 def update_records(data: Any, roles: Roles, update: Update) -> Any:
@@ -24,20 +34,14 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
             f"An augmenter takes a string, a list of strings, a row or a batch, not this {type(data).__name__}. "
             "For a data set, call ds.map(aug) or ta.augment(ds, aug)."
         )
-    # A lazy row or batch still has its Arrow table, which saves two conversions unless a column was touched.
-    table: Any = getattr(data, "pa_table", None)
-    if table is not None and len(getattr(data, "keys_to_format", ())) == len(data) == table.num_columns:
-        from .lazy import LazyBatch, UpdatedBatch
-
-        if isinstance(data, LazyBatch):
-            return UpdatedBatch(data, update(table))
-        single = True
-    else:
-        metadata = table.schema.metadata if table is not None else None
+    table, single = lazy.untouched_table(data), lazy.is_row(data)
+    if table is not None and not single:
+        return lazy.updated(data, update(table))
+    if table is None:
         columns = {name: _plain(value) for name, value in data.items()}
         single = _is_row(columns, roles)
         table = _table({name: [value] for name, value in columns.items()} if single else columns)
-        table = table.replace_schema_metadata(metadata) if metadata else table
+        table = lazy.with_features(table, data)
     changed = {name: values.to_pylist() for name, values in update(table).items()}
     changed = {name: values[0] for name, values in changed.items()} if single else changed
     return data | changed if hasattr(data, "__or__") else {**data, **changed}  # type: ignore[operator]
@@ -62,9 +66,11 @@ def _is_row(columns: Mapping[str, Any], roles: Roles) -> bool:
     """A row of tokens looks like a batch of strings, so the column's role has to decide."""
     if not all(isinstance(value, list) for value in columns.values()):
         return True
-    names = (roles.tokens, roles.text, *TEXT_COLUMNS, *TOKEN_COLUMNS)
-    name = next((name for name in names if name in columns), None)
-    if name is None or (name != roles.tokens and name not in TOKEN_COLUMNS):
+    if all(isinstance(item, dict) for values in columns.values() for item in values[:1]):
+        return any(columns.values())  # the messages of one chat; in a batch, each row would be a list of them
+    texts = (roles.tokens, *roles.text, *names.TEXTS, *names.TOKENS)
+    name = next((name for name in texts if name in columns), None)
+    if name is None or (name != roles.tokens and name not in names.TOKENS):
         return False
     return all(isinstance(token, str) for token in columns[name])
 
@@ -82,26 +88,9 @@ def _table(columns: Mapping[str, list[Any]]) -> pa.Table:
         except (pa.ArrowException, OverflowError) as error:
             # Anything else, such as a picture, is no annotation and stays as it is.
             if any(isinstance(value, list | tuple | dict) for value in values):
-                raise stray_error(name) from error
-            if name in TEXT_COLUMNS:
+                raise cannot_follow(name) from error
+            if name in names.TEXTS:
                 raise TextAugError(
                     f"The column {name!r} holds things other than text. Make them strings."
                 ) from error
-    table = pa.table(arrays)
-    numbered = [f.name for f in table.schema if is_list(f.type) and pa.types.is_integer(f.type.value_type)]
-    return table.replace_schema_metadata(_callers_metadata(numbered)) if numbered else table
-
-
-def _callers_metadata(columns: list[str]) -> dict[bytes, bytes] | None:
-    """The features of the data set that is calling, if one is.
-
-    A stream, a transform and the NumPy formats pass a `ClassLabel` as bare numbers, and give a function no way
-    to ask for the names. Yet tags cannot be kept valid without them, so they are fetched from up the stack.
-    """
-    for frame, _ in walk_stack(None):
-        if frame.f_globals.get("__name__", "").startswith("datasets."):
-            owner = frame.f_locals.get("shard", frame.f_locals.get("self"))
-            features = getattr(getattr(owner, "ex_iterable", owner), "features", None)
-            if isinstance(features, Mapping) and all(name in features for name in columns):
-                return features.arrow_schema.metadata  # type: ignore[attr-defined]
-    return None
+    return pa.table(arrays)

@@ -1,6 +1,6 @@
 """Whatever a user passes as data, as Arrow tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from typing import Any
 
 import pyarrow as pa
@@ -8,6 +8,7 @@ import pyarrow as pa
 from ..errors import TextAugError
 
 BATCH_ROWS = 2000  # enough to hide Python's overhead, few enough to stay in the processor's cache
+SAMPLE_ROWS = 20_000
 
 
 def training_split(data: Any) -> Any:
@@ -19,15 +20,29 @@ def training_split(data: Any) -> Any:
     return data["train"]
 
 
-def tables(data: Any) -> Iterator[pa.Table]:
+def as_table(data: Any) -> pa.Table:
+    """The rows of a Dataset in their current order, whatever its format."""
+    return data.with_format("arrow")[:]
+
+
+def sample(data: Any) -> pa.Table:
+    """The rows from which a schema is guessed: all of a table, and the first of anything else."""
+    data = training_split(data)
+    if isinstance(data, pa.Table):
+        return data
+    rows = SAMPLE_ROWS if isinstance(data, Sized) else BATCH_ROWS  # a stream may be slow to read
+    return next(tables(data, rows), pa.table({"text": pa.array([], pa.string())}))
+
+
+def tables(data: Any, rows: int = BATCH_ROWS) -> Iterator[pa.Table]:
     """The training rows of a data set (streamed or not), a table, some tables, or a list of strings."""
     data = training_split(data)
     if hasattr(data, "with_format"):
         if not data.features:  # its Arrow format would insist on the types of the first row
-            yield from map(pa.table, data.with_format(None).iter(BATCH_ROWS))
+            yield from map(pa.table, data.with_format(None).iter(rows))
             return
         schema, table = data.features.arrow_schema, None
-        for table in data.with_format("arrow").iter(BATCH_ROWS):
+        for table in data.with_format("arrow").iter(rows):
             yield table.replace_schema_metadata(schema.metadata)
         if table is None:
             yield schema.empty_table()
@@ -35,4 +50,9 @@ def tables(data: Any) -> Iterator[pa.Table]:
         yield pa.table({"text": pa.array(data, pa.large_string())})
     else:
         for table in [data] if isinstance(data, pa.Table) else data:
-            yield from (table.slice(start, BATCH_ROWS) for start in range(0, max(len(table), 1), BATCH_ROWS))
+            if not isinstance(table, pa.Table):
+                raise TextAugError(
+                    f"Expected a data set, not this {type(data).__name__}. Use ta.read(file) or "
+                    "Dataset.from_dict(...)."
+                )
+            yield from (table.slice(start, rows) for start in range(0, max(len(table), 1), rows))

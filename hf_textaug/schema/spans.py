@@ -1,5 +1,6 @@
 """Annotations that give a start and an end: entity spans, answers, and a relation's two arguments."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,10 +44,12 @@ class SpanColumn:
     role: str | None = None  # "e1" or "e2", for a relation's arguments
     inclusive: bool = False
     answer: bool = False
+    quoted: bool = False  # `text` repeats the span's characters, where a name in a knowledge base need not
+    links: tuple[Path, ...] = ()  # ids of the thing that is mentioned, which another mention does not share
 
     @property
-    def paths(self) -> set[Path]:
-        return {path for path in (self.start, self.end, self.text) if path}
+    def paths(self) -> list[Path]:
+        return [path for path in (self.start, self.end, self.text) if path]
 
     def read(self, table: pa.Table, sizes: Array) -> tuple[Spans, Array]:
         """The spans, checked against their rows' `sizes`, and which of the column's entries they are."""
@@ -66,7 +69,8 @@ class SpanColumn:
             starts, ends, rows = starts.take(given), ends.take(given), rows[given]
         spans = Spans(rows, _integers(starts), _integers(ends) + self.inclusive)
         wrong = (spans.starts < 0) | (spans.ends < spans.starts) | (spans.ends > sizes[rows])
-        for i in np.flatnonzero(wrong)[:1]:
+        if wrong.any():
+            i = wrong.argmax()
             span = f"({spans.starts[i]}, {spans.ends[i] - self.inclusive}) in {self.name}"
             raise RowError(
                 int(rows[i]), f"the span {span} does not fit a text of length {sizes[rows[i]]}. Correct it."
@@ -86,7 +90,10 @@ class SpanColumn:
     def check_texts(self, table: pa.Table, spans: Spans, given: Array, found: pa.Array) -> None:
         """A span whose own text is not at its offsets is broken, or belongs to another column."""
         claimed = flatten(table, self.text or ())[0].take(given).cast(found.type)
-        for i in np.flatnonzero(pc.not_equal(claimed, found).fill_null(False))[:1]:
+        exact = self.text is not None and self.text[-1] == "text"
+        for i in np.flatnonzero(pc.not_equal(claimed, found).fill_null(False)):
+            if not exact and _letters(claimed[i].as_py()) == _letters(found[i].as_py()):
+                continue
             problem = f"{self.name} puts {claimed[i].as_py()!r} at {spans.starts[i]}, where the text has"
             fix = f"Correct the offset or, if it is about another column, use .on(passthrough=[{self.name}])."
             raise RowError(int(spans.rows[i]), f"{problem} {found[i].as_py()!r}. {fix}")
@@ -112,12 +119,23 @@ class SpanColumn:
             put(self.start, pa.array(spans.starts), given)
             if self.end:
                 put(self.end, pa.array(spans.ends - self.inclusive), given)
-        if self.text and texts is not None and texts.null_count < len(texts):
+        if texts is None or texts.null_count == len(texts):
+            return
+        if self.text:
             put(self.text, texts, given)
+        for path in self.links:
+            old = flatten(table, path)[0]
+            stale = np.isin(np.arange(len(old)), given[np.asarray(texts.is_valid())])
+            out[path[0]] = replaced(out[path[0]], path[1:], pc.if_else(stale, None, old))
 
     @property
     def name(self) -> str:
         return repr(self.start[0])
+
+
+def _letters(text: str) -> str:
+    """A tagger's `word` may have lost its case, accents and spacing, and gained a "##"."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _integers(values: pa.Array) -> Array:

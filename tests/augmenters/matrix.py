@@ -159,6 +159,78 @@ def _tags(s):
     return {"tokens": s.tokens, "ner_tags": tags, "lengths": [len(token) for token in s.tokens]}
 
 
+def _bmes(s):
+    tags = ["O"] * len(s.tokens)
+    for (a, b), kind in zip(s.ranges(), ("PER", "LOC"), strict=True):
+        tags[a:b] = [f"{letter}_{kind}" for letter in ("S" if b - a == 1 else "B" + "M" * (b - a - 2) + "E")]
+    return {"tokens": s.tokens, "ner_tags": tags}
+
+
+def _bmes_entities(row):
+    letters = "".join(tag[0] for tag in row["ner_tags"])
+    assert len(letters) == len(row["tokens"]) and re.fullmatch("(O|S|BM*E)*", letters)
+    return [" ".join(row["tokens"][slice(*found.span())]) for found in re.finditer("S|BM*E", letters)]
+
+
+def _extra_lists(s):
+    """`salience` has a value for each token. `shelves` has not, though in some rows it is as long by chance."""
+    chance = len(s.tokens) % 3 == 0
+    shelves = [f"shelf {n}" for n in range(len(s.tokens) if chance else 2)]
+    return _tags(s) | {"salience": [len(token) / 2 for token in s.tokens], "shelves": shelves}
+
+
+def _extra_list_entities(row):
+    assert row["salience"] == [length / 2 for length in row["lengths"]]
+    return _tag_entities(row)
+
+
+def _echo(s):
+    """Another text about a sentence's first entity."""
+    return f"the large film of doctor ({' '.join(s.parts[1])}) and huge story"
+
+
+def _pair(s):
+    row = _spans(s)
+    return {"premise": row["text"], "hypothesis": _echo(s), "entities": row["entities"]}
+
+
+def _pair_entities(row):
+    found = [row["premise"][e["start"] : e["end"]] for e in row["entities"]]
+    assert found[0] in row["hypothesis"]
+    return found
+
+
+def _chat(s):
+    turns = [("system", "buy a big car"), ("user", _marked(s)["sentence"]), ("assistant", _echo(s))]
+    return {
+        "messages": [{"role": role, "content": content} for role, content in turns],
+        "source": "a big house",
+    }
+
+
+def _chat_entities(row):
+    system, user, assistant = (turn["content"] for turn in row["messages"])
+    found = _marked_entities(user)
+    # The other turns change only with an entity that they repeat.
+    assert f"({found[0]})" in assistant and assistant.startswith("the large film of doctor")
+    assert system.startswith("buy a") and row["source"] == "a big house"
+    return found
+
+
+def _marked_entities(text):
+    return [match[2] for match in re.finditer(r"<(e[12])>([^<]*)</\1>", text)]
+
+
+def _quoted(s):
+    first, second = (" ".join(s.parts[i]) for i in (1, 3))
+    return _marked(s) | ({"head": first, "tail": second} if s.label else {"head": second, "tail": first})
+
+
+def _quoted_entities(row):
+    assert f"<e1>{row['head']}</e1>" in row["sentence"] and f"<e2>{row['tail']}</e2>" in row["sentence"]
+    return _marked_entities(row["sentence"])
+
+
 def _tacred(s):
     (a, b), (c, d) = s.ranges()
     return {"token": s.tokens, "subj_start": a, "subj_end": b - 1, "obj_start": c, "obj_end": d - 1}
@@ -198,7 +270,7 @@ def _opennre_entities(row):
 # For each layout: how a sentence is written, and how its entities are read back without the package's help.
 LAYOUTS = {
     "plain": (lambda s: {"text": " ".join(s.tokens)}, lambda row: []),
-    "markers": (_marked, lambda row: [m[2] for m in re.finditer(r"<(e[12])>([^<]*)</\1>", row["sentence"])]),
+    "markers": (_marked, lambda row: _marked_entities(row["sentence"])),
     "spans": (_spans, lambda row: [row["text"][e["start"] : e["end"]] for e in row["entities"]]),
     "span lists": (
         _span_lists,
@@ -212,6 +284,11 @@ LAYOUTS = {
         lambda s: _tags(s) | {"ner_tags": list(map(TAGS.index, _tags(s)["ner_tags"]))},
         _tag_entities,
     ),
+    "bmes": (_bmes, _bmes_entities),
+    "extra lists": (_extra_lists, _extra_list_entities),
+    "pair": (_pair, _pair_entities),
+    "chat": (_chat, _chat_entities),
+    "quoted": (_quoted, _quoted_entities),
     "tacred": (
         _tacred,
         lambda row: [
@@ -234,9 +311,13 @@ def dataset(layout, count, seed=0):
 
 
 def text_column(row):
-    return next(name for name in ("text", "sentence", "context", "tokens", "token") if name in row)
+    return next(
+        name
+        for name in ("text", "sentence", "context", "tokens", "token", "premise", "messages")
+        if name in row
+    )
 
 
 def words(row):
-    text = row[text_column(row)]
+    text = row["messages"][1]["content"] if "messages" in row else row[text_column(row)]
     return text if isinstance(text, list) else re.sub(r"</?e[12]>", "", text).split()

@@ -25,7 +25,7 @@ every_layout = pytest.mark.parametrize("layout", LAYOUTS)
 
 
 def prepared(name, layout, rows=80, **settings):
-    ds = dataset(layout, 4 if name in matrix.NEURAL else rows)
+    ds = dataset(layout, 8 if name in matrix.NEURAL else rows)
     return build(name, **settings).fitted(ds), ds
 
 
@@ -37,14 +37,26 @@ def pairs(name, layout, **settings):
 @every_augmenter
 @every_layout
 def test_annotations_and_protected_words_survive(name, layout):
-    entities, edited = LAYOUTS[layout][1], pairs(name, layout)
+    check_survival(name, layout, pairs(name, layout))
+
+
+@pytest.mark.parametrize("name", ["RandomSwap", "BackTranslate"])
+def test_an_augmenter_that_changes_nothing_fails_the_matrix(name):
+    with pytest.raises(AssertionError, match="changed"):
+        check_survival(name, "markers", pairs(name, "markers", p=0))
+
+
+def check_survival(name, layout, edited):
+    entities = LAYOUTS[layout][1]
     for before, after in edited:
         if name in matrix.EDIT_ENTITIES:
             assert len(entities(after)) == len(entities(before))
             assert set(entities(after)) <= set(matrix.NAMES)
         else:
             assert entities(after) == entities(before)
-        assert all(after[key] == before[key] for key in ("label", "id", "question") if key in before)
+        assert all(
+            after[key] == before[key] for key in ("label", "id", "question", "shelves") if key in before
+        )
         assert all(words(after))
 
         kept = matrix.NEGATIONS + ([] if name in matrix.DROP_CONTEXT else matrix.PROTECTED)
@@ -55,8 +67,8 @@ def test_annotations_and_protected_words_survive(name, layout):
     idle = (name in matrix.NEED_ENTITIES and layout == "plain") or (
         layout == "answers" and name in ("MentionReplace", "ContextSplice")
     )
-    if name not in matrix.NEURAL:
-        assert any(before != after for before, after in edited) != idle
+    changed = sum(before != after for before, after in edited)
+    assert (changed == 0) == idle, f"{changed} rows changed"
 
 
 @pytest.mark.parametrize(
@@ -95,8 +107,10 @@ def test_output_does_not_depend_on_batches_order_or_format(name, layout):
     aug, ds = prepared(name, layout, rows=24)
     expected = ds.map(aug, batched=True).to_list()
     assert ds.map(aug).to_list() == expected
-    assert ds.with_format("arrow").map(aug, batched=True, batch_size=5).to_list() == expected
-    assert list(ds.to_iterable_dataset().map(aug.on(features=ds.features))) == expected
+    for size in (1, 2, 5) if layout == "extra lists" else (5,):
+        assert ds.with_format("arrow").map(aug, batched=True, batch_size=size).to_list() == expected
+        assert ds.map(aug, batched=True, batch_size=size).to_list() == expected
+    assert list(ds.to_iterable_dataset().map(aug)) == expected
     backwards = ds.select(range(len(ds))[::-1])
     assert aug.fitted(backwards)(backwards.to_dict()) == Dataset.from_list(expected[::-1]).to_dict()
 
@@ -152,6 +166,16 @@ def test_workers_give_the_same_output(name):
     assert ds.map(aug, batched=True, num_proc=2).to_list() == ds.map(aug, batched=True).to_list()
 
 
+def test_the_kernels_stay_within_their_arrays(tmp_path):
+    """Numba checks no bounds by default, so a read past the end could pass every other test."""
+    neural = " or ".join(matrix.NEURAL)
+    chosen = ["-k", f"(survive or nothing_to_edit) and not ({neural})", "-q", "-p", "no:cacheprovider"]
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", __file__, *chosen]
+    done = subprocess.run(command, env=os.environ | checked, capture_output=True, text=True)
+    assert done.returncode == 0 and list(tmp_path.rglob("*.nbc")), done.stdout[-3000:]
+
+
 @every_augmenter
 def test_rows_with_nothing_to_edit_come_back(name):
     texts = ["", "  ", None, "2024 !!", "https://a.example not {x}"]
@@ -168,7 +192,7 @@ def test_only_the_training_split_is_touched_or_learned_from(name):
         [row | {"sentence": "Zq <e1>Zq</e1> Zq <e2>Zq</e2> Zq"} for row in train], train.features
     )
     out = ta.augment(DatasetDict(train=train, test=test), build(name), copies=2)
-    assert out["test"].to_list() == test.to_list()
+    assert out["test"].select_columns(test.column_names).to_list() == test.to_list()
     assert len(out["train"]) == 3 * len(train)
     assert "Zq" not in " ".join(out["train"]["sentence"])
 

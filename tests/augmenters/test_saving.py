@@ -8,8 +8,8 @@ from augmenters.matrix import AUGMENTERS, NEURAL, build, dataset, vectors
 from hub_stand_in import TOKEN, serve
 
 import hf_textaug as ta
-from hf_textaug.augmenters import by_name
-from hf_textaug.augmenters.base import BEHAVIOUR_VERSION
+from hf_textaug.policy import MethodParser
+from hf_textaug.versions import EDITS
 
 HERE = Path(__file__).parent
 
@@ -32,7 +32,7 @@ def seeded_outputs(name):
 
 @pytest.mark.parametrize("name", sorted(set(AUGMENTERS) - NEURAL))
 def test_seeded_outputs_change_only_with_the_behaviour_version(name):
-    recorded = json.loads((HERE / f"behaviour_{BEHAVIOUR_VERSION}.json").read_bytes())
+    recorded = json.loads((HERE / f"behaviour_{EDITS}.json").read_bytes())
     assert seeded_outputs(name) == recorded[name]
 
 
@@ -70,7 +70,8 @@ def test_saving_spares_other_files_and_a_users_own_card(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     ta.Typos().save_pretrained(tmp_path)
     assert (tmp_path / "README.md").read_text() == "mine"
-    assert by_name(str(tmp_path), seed=4, lang="sv").settings() == ta.Typos(seed=4).settings()
+    named = MethodParser(None, None, {}, {"seed": 4, "lang": "sv"}).parse(str(tmp_path))
+    assert named.text.settings() == ta.Typos(seed=4).settings()
 
 
 def test_repr_rebuilds_the_pipeline():
@@ -83,7 +84,7 @@ def test_repr_rebuilds_the_pipeline():
     [
         ('"weights"', '"wieghts"', "Did you mean 'weights'"),
         ('"Typos"', '"os.system"', "Unknown augmenter"),
-        ('"format_version": 1', '"format_version": 2', "Upgrade"),
+        ('"format_version": 1', '"format_version": 99', "Upgrade"),
         ('"roles": {', '"extra": 1, "roles": {', "Unknown setting"),
         ('"tagger": null', '"tagger": "/etc/hostname"', "not a saved resource"),
         ('"files": "', '"files": "../', "outside"),
@@ -116,7 +117,7 @@ def test_nesting_and_slow_patterns_are_limited(monkeypatch):
         ta.Typos(protect=re.compile(r"(a|aa)+\1b"))("a" * 80 + " b")
 
 
-if __name__ == "__main__":  # after raising BEHAVIOUR_VERSION; see CONTRIBUTING.md
+if __name__ == "__main__":  # after raising EDITS; see CONTRIBUTING.md
     outputs = {name: seeded_outputs(name) for name in AUGMENTERS if name not in NEURAL}
     text = json.dumps(outputs, ensure_ascii=False, indent=1)
-    (HERE / f"behaviour_{BEHAVIOUR_VERSION}.json").write_text(text + "\n", encoding="utf-8")
+    (HERE / f"behaviour_{EDITS}.json").write_text(text + "\n", encoding="utf-8")

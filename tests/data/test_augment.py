@@ -6,7 +6,7 @@ from augmenters.matrix import dataset, vectors
 from datasets import ClassLabel, Dataset, IterableDataset, IterableDatasetDict, load_from_disk
 
 import hf_textaug as ta
-from hf_textaug.data.labels import class_labels
+from hf_textaug.schema.targets.labels import class_labels
 
 SWAP = ta.RandomSwap()
 

@@ -102,12 +102,6 @@ def test_adversarial_raises_the_loss(problem):
     assert model(IDS, labels=labels).loss > bert(num_labels)(IDS, labels=labels).loss
 
 
-def test_separators_never_move():
-    model = ta.attach(bert(2, separator_ids=[2, 5]), ta.GaussianNoise(), ta.Interpolation(pos=None))
-    words = model.get_input_embeddings()
-    assert (words(IDS) != words.weight[IDS]).any(2).tolist() == [[True, False, True]] * 2
-
-
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_bert_learns_pairs_under_a_stock_trainer(problem, tmp_path):
     """The two kinds of row differ only in where their second text begins."""

@@ -4,18 +4,17 @@ import os
 import signal
 import sys
 
-import torch
-
 from hf_textaug.cli import main
+from hf_textaug.models.training import checkpoints
 
-save = torch.save
+save = checkpoints.save_file
 
 
-def save_or_die(value, path, **options):
+def save_and_die(tensors, path):
+    save(tensors, path)
     if "checkpoint-24" in str(path):
         os.kill(os.getpid(), signal.SIGKILL)
-    save(value, path, **options)
 
 
-torch.save = save_or_die
+checkpoints.save_file = save_and_die
 main(sys.argv[1:])

@@ -8,7 +8,7 @@ from transformers import AutoTokenizer
 
 from hf_textaug import TextAugError
 from hf_textaug.models import DataCollatorForRelations, embedding_table, word_tokenizer
-from hf_textaug.models.tokenization import CAPITAL
+from hf_textaug.models.inputs.vocabulary import CAPITAL
 
 MARKED = "<e2>Lund</e2> hosts <e1>MAX IV</e1> ."
 WORDS = ["Lund", "hosts", "MAX", "IV", "."]
@@ -48,7 +48,7 @@ def test_the_vocabulary_covers_training_words_and_frequent_ones(toy_vectors):
 @given(st.lists(st.text("ab .\t\n\u0301\u00a0ि中<e1>/", max_size=12), min_size=1, max_size=4))
 def test_the_collators_memo_agrees_with_the_tokenizer(texts):
     tokenizer = word_tokenizer(texts[1:])
-    assert DataCollatorForRelations(tokenizer).encode_sentences(texts, False) == tokenizer(texts)["input_ids"]
+    assert DataCollatorForRelations(tokenizer).inputs.sentences(texts, False) == tokenizer(texts)["input_ids"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@ import pytest
 
 from hf_textaug import TextAugError
 from hf_textaug.models import load_metric
-from hf_textaug.schema.targets.scores import choose_metric, entity_f1, kbp37_f1, macro_f1
+from hf_textaug.schema.targets import Classes, Tags
+from hf_textaug.schema.targets.scores import entity_f1, kbp37_f1, macro_f1
 
 
 @pytest.mark.parametrize(("example", "official"), [(1, 64.09), (2, 6.35), (3, 11.11), (5, 44.44)])
@@ -57,10 +58,10 @@ def test_an_entity_ends_with_its_row():
 
 
 def test_the_labels_choose_the_metric():
-    assert choose_metric(["A(e1,e2)", "Other"], False) == "semeval_f1"
-    assert choose_metric(["A(e1,e2)", "no_relation"], False) == "kbp37_f1"
-    assert choose_metric(["good", "Other"], False) == "macro_f1"
-    assert choose_metric(["O", "B-X"], True) == "entity_f1"
-    assert choose_metric(["NOUN", "VERB"], True) == "token_accuracy"
+    assert Classes("y", ("A(e1,e2)", "Other")).metric() == "semeval_f1"
+    assert Classes("y", ("A(e1,e2)", "no_relation")).metric() == "kbp37_f1"
+    assert Classes("y", ("good", "Other")).metric() == "macro_f1"
+    assert Tags("y", ("O", "B-X")).metric() == "entity_f1"
+    assert Tags("y", ("NOUN", "VERB"), entities=False).metric() == "token_accuracy"
     with pytest.raises(TextAugError, match="does not fit"):
-        choose_metric(["good", "bad"], False, "entity_f1")
+        Classes("y", ("good", "bad")).metric("entity_f1")

@@ -123,16 +123,16 @@ def test_paths_are_cut_to_their_names():
     ("file", "change", "message"),
     [
         ("config.json", {"num_filterz": 3}, "num_filterz"),
-        ("config.json", {"format_version": 2}, "Upgrade"),
+        ("config.json", {"format_version": 99}, "Upgrade"),
         ("config.json", {"transformers_weights": "../other.safetensors"}, "outside their folder"),
         ("config.json", {"attn_implementation": "someone/kernel"}, "which is code"),
         ("config.json", {"model_type": "someone-elses"}, "custom code"),
         ("tokenizer_config.json", {"tokenizer_file": "../tokenizer.json"}, "outside their folder"),
         ("classifier.json", {"hook": "x"}, "Unknown setting"),
-        ("classifier.json", {"roles": []}, "no sound .roles"),
-        ("classifier.json", {"task": "zzz"}, "not this model"),
-        ("classifier.json", {"labels": ["a", "b", "c", "d"]}, "not this model"),
-        ("classifier.json", {"format_version": 2}, "Upgrade"),
+        ("classifier.json", {"schema": []}, "no sound .schema"),
+        ("classifier.json", {"schema": {"texts": 3}}, "damaged"),
+        ("config.json", {"id2label": dict(enumerate("abcd"))}, "not this model"),
+        ("classifier.json", {"format_version": 99}, "Upgrade"),
     ],
 )
 def test_a_strangers_settings_are_checked(trained, tmp_path, file, change, message):

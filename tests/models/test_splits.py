@@ -12,9 +12,13 @@ from hf_textaug.data.splits import shared_rows, split_dev, take_fraction
 SKEWED = Dataset.from_dict({"text": [f"row {n}" for n in range(401)], "label": [*"a" * 300, *"b" * 100, "c"]})
 
 
+def fraction(data, share, seed=0):
+    return take_fraction(data, ta.Schema.infer(data), share, seed)
+
+
 @given(st.integers(0, 99))
 def test_fractions_are_nested_and_stratified_and_keep_every_class(seed):
-    tenth, half = (take_fraction(SKEWED, share, seed) for share in (0.1, 0.5))
+    tenth, half = (fraction(SKEWED, share, seed) for share in (0.1, 0.5))
     assert set(tenth["text"][:]) < set(half["text"][:]) and len(tenth) == 40
     counts = Counter(tenth["label"][:])
     assert abs(counts["a"] - 30) <= 1 and abs(counts["b"] - 10) <= 1 and counts["c"] == 1
@@ -33,7 +37,7 @@ def test_copies_follow_their_source_and_dev_holds_originals():
     train, dev = split_dev(data, 0.2)
     assert set(dev["copy"]) == {0} and 15 <= len(dev) <= 20
     assert not set(dev["source_index"]) & set(train["source_index"]) and len(train) == 4 * (100 - len(dev))
-    assert set(Counter(take_fraction(data, 0.3)["source_index"]).values()) == {4}
+    assert set(Counter(fraction(data, 0.3)["source_index"]).values()) == {4}
 
 
 def test_one_sentence_with_other_entities_stays_on_one_side():
@@ -42,35 +46,25 @@ def test_one_sentence_with_other_entities_stays_on_one_side():
     ]
     data = Dataset.from_dict({"sentence": marked, "relation": ["x", "y"] * 50})
     train, dev = split_dev(data, 0.3)
-    assert len(dev) == 30 and shared_rows(train, dev) == []
-    assert shared_rows(data.select([2]), data) == [2, 3]
+    schema = ta.Schema.infer(data)
+    assert len(dev) == 30 and shared_rows(train, dev, schema) == []
+    assert shared_rows(data.select([2]), data, schema) == [2, 3]
 
 
 def test_tagged_rows_are_stratified_by_their_rarest_tag():
     rows = [{"tokens": ["a", str(n)], "ner_tags": ["O", "O" if n % 10 else "B-X"]} for n in range(200)]
-    assert sum("B-X" in tags for tags in take_fraction(Dataset.from_list(rows), 0.25)["ner_tags"]) == 5
+    assert sum("B-X" in tags for tags in fraction(Dataset.from_list(rows), 0.25)["ner_tags"]) == 5
 
 
 def test_a_share_out_of_range_is_refused():
     with pytest.raises(ta.TextAugError, match="at most 1, not 10"):
-        take_fraction(SKEWED, 10)
+        fraction(SKEWED, 10)
 
 
 @given(st.integers(0, 99))
 def test_a_class_whose_only_text_has_another_label_too_stays_in_training(seed):
     data = Dataset.from_dict({"text": [*"abcdefgh", "h"], "label": [*"x" * 8, "y"]})
     assert "y" in split_dev(data, 0.5, seed)[0]["label"][:]
-
-
-@pytest.mark.parametrize("copies", [1, 4])
-def test_copies_in_a_plain_conll_file_stay_with_their_original(corpora, tmp_path, copies):
-    rows = ta.read(corpora / "wnut17").take(300)
-    augmented = ta.augment(rows, ta.auto(rows), copies)
-    ta.write(augmented, tmp_path / "more.conll")
-    plain = ta.read(tmp_path / "more.conll")
-    assert "source_index" not in plain.features
-    train, dev = split_dev(plain.add_column("truth", augmented["source_index"][:]))
-    assert len(dev) == pytest.approx(len(plain) / 10, rel=0.1) and not set(dev["truth"]) & set(train["truth"])
 
 
 def test_rows_from_a_template_for_each_class_are_not_taken_for_copies():

@@ -8,7 +8,8 @@ from sklearn.model_selection import GridSearchCV
 from transformers import AutoModel, AutoTokenizer
 
 import hf_textaug as ta
-from hf_textaug.models import Classifier, ClsSvmClassifier, Settings, fit, svm
+from hf_textaug.inference import encoder
+from hf_textaug.models import Classifier, ClsSvmClassifier, Settings, fit
 
 DATA = toy_tasks.sentences()
 TEXTS, LABELS = DATA["text"][:], DATA["label"][:]
@@ -33,9 +34,9 @@ def test_features_are_the_cls_state_of_the_layer(tiny_encoder, layer):
 
 
 def test_each_text_is_encoded_once_and_a_damaged_cache_is_rebuilt(tiny_encoder, tmp_path, monkeypatch):
-    encoded, encode = [], svm.encode
+    encoded, features = [], encoder._features
     monkeypatch.setattr(
-        svm, "encode", lambda texts, *args, **kw: encoded.extend(texts) or encode(texts, *args, **kw)
+        encoder, "_features", lambda texts, *args, **kw: encoded.extend(texts) or features(texts, *args, **kw)
     )
     first = ClsSvmClassifier(tiny_encoder).features(["a box", "a jar", "a box"])
     np.testing.assert_array_equal(ClsSvmClassifier(tiny_encoder).features(["a coin", "a box"])[1], first[0])

@@ -15,9 +15,9 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 
 import hf_textaug as ta
 from hf_textaug.cli import main
-from hf_textaug.models import Classifier, DataCollatorForRelations, Settings, build, fit
+from hf_textaug.models import Classifier, DataCollatorForRelations, Settings, build, fit, split_dev
 from hf_textaug.models.training.building import likely_language
-from hf_textaug.policy import resolve
+from hf_textaug.models.training.run import parse_method
 
 HERE = Path(__file__).parent
 RELATIONS = toy_tasks.relations()
@@ -55,10 +55,13 @@ def test_methods_get_equal_steps_online_and_equal_epochs_in_the_papers_protocol(
 
 
 def test_appended_copies_vary_with_the_seed(small, monkeypatch):
-    seen, encode = [], DataCollatorForRelations.encode
-    monkeypatch.setattr(
-        DataCollatorForRelations, "encode", lambda self, rows: seen.append(rows) or encode(self, rows)
-    )
+    seen, encode = [], DataCollatorForRelations.encode_labelled
+
+    def noted(self, rows, target):
+        seen.append(rows.sentences)
+        return encode(self, rows, target)
+
+    monkeypatch.setattr(DataCollatorForRelations, "encode_labelled", noted)
     for seed in (0, 0, 1):
         settings = small(epochs=1, protocol="paper", dev_share=0)
         fit(RELATIONS, method=ta.RandomSwap(rate=0.5), settings=settings, seed=seed)
@@ -83,10 +86,26 @@ def test_the_epoch_that_is_best_on_dev_is_kept(small):
     )
 
 
-def test_dev_rows_reach_neither_the_vocabulary_nor_a_pool(small):
+@pytest.mark.parametrize("protocol", ["online", "paper"])
+@pytest.mark.parametrize("fitted_before", [False, True])
+def test_dev_rows_reach_neither_the_vocabulary_nor_a_pool(small, monkeypatch, protocol, fitted_before):
     data = RELATIONS.map(lambda row, n: {"sentence": f"{row['sentence']} only{n}"}, with_indices=True)
-    result = fit(data, method="context-splice", settings=small(epochs=1, dev_share=0.25))
-    assert sum(word.startswith("only") for word in result.classifier.tokenizer.get_vocab()) == 48
+    trained_on, encode = [], DataCollatorForRelations.encode_labelled
+
+    def noted(self, rows, target):
+        trained_on.extend(rows.sentences)
+        return encode(self, rows, target)
+
+    def own_words(sentences):
+        return {word for sentence in sentences for word in sentence.split() if word.startswith("only")}
+
+    monkeypatch.setattr(DataCollatorForRelations, "encode_labelled", noted)
+    method = ta.ContextSplice().fit(data) if fitted_before else "context-splice"
+    result = fit(data, method=method, settings=small(epochs=3, dev_share=0.25, protocol=protocol))
+    train, dev = (own_words(part["sentence"]) for part in split_dev(data, 0.25))
+    assert len(dev) == 16 and own_words(result.classifier.tokenizer.get_vocab()) == train
+    assert set(trained_on) - set(data["sentence"]), "no context was borrowed, so a leak could not show"
+    assert own_words(trained_on) <= train
 
 
 def test_class_labels_and_numbers_come_back_as_they_were_named(small):
@@ -115,20 +134,20 @@ def test_bad_rows_are_named(small, trained):
         fit(with_row(RELATIONS, 50, sentence="no entities"), settings=small())
     with pytest.raises(ta.TextAugError, match="Row 7: 'relation' has no label"):
         fit(with_row(RELATIONS, 7, relation=None), settings=small())
-    with pytest.raises(ta.TextAugError, match="Row 9: Unknown label 'Odd'"):
-        trained[0].score(with_row(RELATIONS, 9, relation="Odd"))
+    with pytest.raises(ta.TextAugError, match="Row 0: Unknown label 'Odd'"):
+        trained[0].score(RELATIONS.map(lambda row: {"relation": "Odd"}))
     with pytest.raises(ta.TextAugError, match="Row 1: <e1> is missing"):
         trained[0].predict([RELATIONS[0]["sentence"], "no entities"])
     ratings = Dataset.from_dict({"text": ["a"] * 47, "label": [1 + n / 12 for n in range(47)]})
     with pytest.raises(ta.TextAugError, match=r"bin|round"):
-        fit(ratings, settings=small())
+        fit(ratings, settings=small(roles={"task": "classes"}))
 
 
 def test_bad_settings_are_refused(small):
     with pytest.raises(ta.TextAugError, match="Did you mean 'num_filters'"):
         fit(RELATIONS, settings=small(options={"num_filter": 3}))
     with pytest.raises(ta.TextAugError, match="Did you mean 'mixup'"):
-        resolve("mix-up", RELATIONS)
+        fit(RELATIONS, method="mix-up")
     with pytest.raises(ta.TextAugError, match="use att-blstm"):
         fit(toy_tasks.tags(), settings=small("cnn"))
     with pytest.raises(ta.TextAugError, match="epochs must be above 0"):
@@ -142,7 +161,7 @@ def test_the_digest_follows_settings_and_vectors(small):
 
 
 def test_a_methods_python_applies_it(small):
-    method = resolve("auto", RELATIONS)
+    method = parse_method("auto", RELATIONS, ta.Schema.infer(RELATIONS), Settings())
     names = {"ds": RELATIONS, "model": build(RELATIONS, small()).model}
     exec(method.python(), names)
     assert names["train_dataset"].augmenter.digest == method.text.fitted(RELATIONS).digest
@@ -192,7 +211,7 @@ def test_two_processes_train_one_model(command, tmp_path, launcher):
     environment = {
         **os.environ,
         "CUDA_VISIBLE_DEVICES": "",
-        "PYTHONPATH": str(HERE.parent),
+        "PYTHONPATH": os.pathsep.join(map(str, HERE.parents[:2])),
     }
     script = [HERE / "two_processes.py", tmp_path, *command("model")]
     subprocess.run([*launcher, *script], env=environment, check=True, timeout=300)

@@ -7,7 +7,6 @@ import pytest
 from datasets import Dataset
 
 import hf_textaug as ta
-from hf_textaug.experiments import Study
 from hf_textaug.models import Classifier
 
 STORED = Path(__file__).parent / "format_1"
@@ -33,4 +32,4 @@ def test_a_fitted_pipeline_gives_the_variants_that_it_gave(name, tmp_path):
 
 
 def test_a_study_reads_as_it_did():
-    assert str(Study.load(STORED / "study")) == EXPECTED["study"]["printed"]
+    assert str(ta.Study.load(STORED / "study")) == EXPECTED["study"]["printed"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hf_textaug as ta
-from hf_textaug.schema import Layout
+from hf_textaug.schema.sentences import sentences
 
 
 def span(start, end, **more):
@@ -193,10 +193,11 @@ def test_the_outside_tag_need_not_be_number_zero():
     expected = [{"tokens": ["Ada", "King", "far", "ran"], "tags": [0, 1, 2, 2]}]
     assert ds.map(ta.RandomSwap()).to_list() == expected
     assert [ta.RandomSwap().on(features=features)(ds[0])] == expected
+    fitted = ta.RandomSwap().fit(ds)
     for batched in (False, True):
-        assert list(ds.to_iterable_dataset().map(ta.RandomSwap(), batched=batched)) == expected
-        assert ds.with_format("numpy").map(ta.RandomSwap(), batched=batched).to_list() == expected
-    assert list(ds.with_transform(ta.RandomSwap())) == expected
+        assert list(ds.to_iterable_dataset().map(fitted, batched=batched)) == expected
+        assert ds.with_format("numpy").map(fitted, batched=batched).to_list() == expected
+    assert list(ds.with_transform(fitted)) == expected
 
 
 def test_spans_as_triples_are_refused_from_a_file_too(tmp_path):
@@ -236,10 +237,13 @@ def test_a_missing_text_in_pandas_stays_missing():
 @pytest.mark.parametrize("layout", ["markers", "spans", "tacred", "opennre tokens", "opennre text"])
 def test_every_relation_layout_gives_marked_sentences(layout):
     ds = dataset(layout, 10)
-    found, table = Layout.of(ds), ds.with_format("arrow")[:]
-    assert found.task(table) == "relation"
+    found, table = (
+        ta.Schema.infer(ds, task="relation" if layout == "spans" else None),
+        ds.with_format("arrow")[:],
+    )
+    assert found.task == "relation"
     marked = [
-        [e.strip() for e in LAYOUTS["markers"][1]({"sentence": text})] for text in found.sentences(table)
+        [e.strip() for e in LAYOUTS["markers"][1]({"sentence": text})] for text in sentences(found, table)
     ]
     assert marked == [LAYOUTS[layout][1](row) for row in ds]
 

@@ -9,26 +9,32 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 lacks `pairs`, `label_mean` and `label_scale`, whose defaults suit it
 # What transformers and `attach` add to a saved config.
 _EXTRAS = """auto_map model_type use_cache pad_token_id bos_token_id eos_token_id output_attentions
     custom_pipelines _name_or_path _commit_hash _attn_implementation embedding_augmentation"""
 
 
 class VersionedConfig(PreTrainedConfig):
-    """`marker_ids` holds the ids of <e1>, </e1>, <e2> and </e2>, or None for sentences without entities."""
+    """`marker_ids` holds the ids of <e1>, </e1>, <e2> and </e2>, or None for sentences without entities.
+
+    For regression, the head's output is multiplied by `label_scale` and added to `label_mean`.
+    """
 
     format_version: int = FORMAT_VERSION
     marker_ids: tuple[int, ...] | list[int] | None = None
     freeze_embeddings: bool = False
+    label_mean: float = 0.0
+    label_scale: float = 1.0
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
-        if self.format_version != FORMAT_VERSION:
+        if self.format_version not in (1, FORMAT_VERSION):
             raise ValueError(
                 f"The model is saved in format {self.format_version!r}, and this release reads "
                 f"format {FORMAT_VERSION}. Upgrade hf-textaug."
             )
+        self.format_version = FORMAT_VERSION
         # transformers keeps whatever it does not know as an attribute.
         if unknown := (kwargs.keys() & vars(self).keys()) - set(_EXTRAS.split()):
             raise ValueError(
@@ -47,6 +53,8 @@ def _check(name: str, value: Any, default: Any) -> None:
     elif isinstance(default, int):
         least = 0 if name in ("position_dim", "pad_token_id") else 1
         sound, wanted = isinstance(value, int) and value >= least, f"a whole number of at least {least}"
+    elif name in ("label_mean", "label_scale"):
+        sound, wanted = isinstance(value, int | float), "a number"
     elif isinstance(default, float):
         sound, wanted = isinstance(value, int | float) and 0 <= value < 1, "at least 0 and below 1"
     elif isinstance(default, tuple) and not (name == "marker_ids" and value is None):
@@ -65,11 +73,13 @@ class WordModelConfig(VersionedConfig):
     With entities, each word also gets an embedding of `position_dim` for its distance to either entity
     (Zeng et al. 2014; 0 turns that off), and `position_indicators` keeps the markers as words (Zhou et al.
     2016). The default `marker_ids` are those of `word_tokenizer`. A row without all four markers is read as
-    a plain sentence, or refused if `require_entities`.
+    a plain sentence, or refused if `require_entities`. With `pairs`, the two texts that `token_type_ids` tell
+    apart are each encoded, and then compared.
     """
 
     marker_ids: tuple[int, ...] | list[int] | None = (2, 3, 4, 5)
     require_entities: bool = False
+    pairs: bool = False
     vocab_size: int = 6
     embedding_dim: int = 300
     pad_token_id: int = 0
@@ -81,8 +91,17 @@ class WordModelConfig(VersionedConfig):
 
 
 class CnnConfig(WordModelConfig):
-    """`lexical_features` shows the classifier the mean vector of each entity; `lexical_context` adds the
-    words to its left and right."""
+    """The settings of the CNN.
+
+    Args:
+        num_filters, kernel_size: The size of the convolution.
+        lexical_features: Show the classifier the mean vector of each entity.
+        lexical_context: Show it the words to each entity's left and right.
+
+    Example:
+        >>> ta.models.CnnConfig(num_filters=64).kernel_size
+        3
+    """
 
     model_type = "textaug-cnn"
 
@@ -93,7 +112,16 @@ class CnnConfig(WordModelConfig):
 
 
 class AttBlstmConfig(WordModelConfig):
-    """`lexical_features` shows the classifier the mean LSTM state of each entity."""
+    """The settings of the attention BLSTM.
+
+    Args:
+        hidden_size: The width of the LSTM.
+        lexical_features: Show the classifier the mean LSTM state of each entity.
+
+    Example:
+        >>> ta.models.AttBlstmConfig().hidden_size
+        128
+    """
 
     model_type = "textaug-att-blstm"
 
@@ -103,7 +131,17 @@ class AttBlstmConfig(WordModelConfig):
 
 
 class DeepCnnConfig(WordModelConfig):
-    """The Indic paper gives the kernels and the first two filter counts; the other sizes are ours."""
+    """The Indic paper gives the kernels and the first two filter counts; the other sizes are ours.
+
+    Args:
+        filters, kernel_sizes: The sizes of the four convolutions.
+        pool_size: That of the pooling after the first two.
+        hidden_size: The width of the dense layer.
+
+    Example:
+        >>> ta.models.DeepCnnConfig(hidden_size=64).pool_size
+        3
+    """
 
     model_type = "textaug-deep-cnn"
 
@@ -116,7 +154,16 @@ class DeepCnnConfig(WordModelConfig):
 
 
 class EntityMarkerConfig(VersionedConfig):
-    """`encoder` is the config of a transformers encoder, as a dict."""
+    """The settings of a head on a transformers encoder.
+
+    Args:
+        encoder: The encoder's config, as a dict.
+        dropout: That of the head.
+
+    Example:
+        >>> ta.models.EntityMarkerConfig(encoder={"model_type": "bert"}).dropout
+        0.1
+    """
 
     model_type = "textaug-entity-marker"
 

@@ -16,6 +16,20 @@ def compute_dtype(values: Tensor) -> torch.dtype:
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else values.dtype
 
 
+def logits_and_loss(outputs: Tensor, labels: Tensor | None, config: Any) -> tuple[Tensor, Tensor | None]:
+    """From the last layer's outputs, by the config's `problem_type`."""
+    logits = outputs.float()
+    if config.problem_type == "regression":
+        logits = logits * config.label_scale + config.label_mean
+    if labels is None:
+        return logits, None
+    if config.problem_type == "regression":
+        return logits, functional.mse_loss(logits, labels.float().view_as(logits)) / config.label_scale**2
+    if config.problem_type == "multi_label_classification":
+        return logits, functional.binary_cross_entropy_with_logits(logits, labels.float())
+    return logits, functional.cross_entropy(logits.flatten(0, -2), labels.flatten())
+
+
 def find_markers(is_marker: Tensor, required: bool = True) -> Tensor:
     """From a [rows, 4, words] match of the markers, where each of them stands."""
     counts, places = is_marker.sum(2), is_marker.byte().argmax(2)
@@ -137,20 +151,31 @@ class SentenceEmbedding(nn.Module):
     def __init__(self, config: WordModelConfig, vectors: Tensor | None) -> None:
         super().__init__()
         self.config = config
-        self.words = nn.Embedding(
-            config.vocab_size, config.embedding_dim, config.pad_token_id, _weight=vectors
-        )
-        self.words._is_hf_initialized = vectors is not None  # type: ignore[assignment]
+        if vectors is None:
+            self.words = nn.Embedding(config.vocab_size, config.embedding_dim, config.pad_token_id)
+        else:
+            self.words = nn.Embedding.from_pretrained(vectors, freeze=False, padding_idx=config.pad_token_id)
+        self.pretrained = vectors is not None
         self.position_size = 2 * config.position_dim if config.marker_ids else 0
         if self.position_size:
             self.positions = nn.Embedding(2 * (2 * config.max_distance + 1), config.position_dim)
         self.dropout = Dropout(config.embedding_dropout)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor | None) -> Sentences:
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor | None, token_type_ids: Tensor | None = None
+    ) -> Sentences:
+        """Pairs come back as their first texts, followed by their second ones."""
         config = self.config
         mask = input_ids != config.pad_token_id if attention_mask is None else attention_mask.bool()
         words = self.words(input_ids)
         words = words.to(compute_dtype(words))
+        if config.pairs:
+            if token_type_ids is None:
+                raise ValueError(
+                    "The model reads pairs. Give its tokenizer two texts, and pass token_type_ids."
+                )
+            mask = torch.cat([mask & (token_type_ids == 0), mask & (token_type_ids != 0)])
+            words, input_ids = words.repeat(2, 1, 1), input_ids.repeat(2, 1)
         if not mask.shape[1]:  # a batch of empty sentences
             words, mask = functional.pad(words, (0, 0, 0, 1)), functional.pad(mask, (0, 1))
             input_ids = functional.pad(input_ids, (0, 1))
@@ -169,7 +194,7 @@ class SentenceEmbedding(nn.Module):
             distances = (places - first).clamp(max=0) + (places - last).clamp(min=0)
             if plain is not None:  # every word of a plain sentence is far from any entity
                 distances = distances.masked_fill(plain, config.max_distance + 2)
-        if (mask[:, 1:] > mask[:, :-1]).any():  # padding on the left, or markers to leave out
+        if (mask[:, 1:] > mask[:, :-1]).any():  # padding or another text on the left, or markers to leave out
             order = (~mask).byte().argsort(dim=1, stable=True)
             words, mask = take(words, order), mask.gather(1, order)
         keep = mask[..., None].to(words.dtype)

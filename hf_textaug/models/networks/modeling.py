@@ -9,7 +9,16 @@ from transformers import PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput, TokenClassifierOutput
 
 from .configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig
-from .layers import Blstm, Convolution, Dropout, SentenceEmbedding, Sentences, max_over_words, take
+from .layers import (
+    Blstm,
+    Convolution,
+    Dropout,
+    SentenceEmbedding,
+    Sentences,
+    logits_and_loss,
+    max_over_words,
+    take,
+)
 
 
 class VersionedModel(PreTrainedModel):
@@ -40,7 +49,8 @@ class WordModel(VersionedModel):
         super().__init__(config)
         self.embedding = SentenceEmbedding(config, vectors)
         self.dropout = Dropout(config.dropout)
-        self.classifier = nn.Linear(self.add_layers(config), config.num_labels)
+        width = self.add_layers(config)
+        self.classifier = nn.Linear(4 * width if config.pairs else width, config.num_labels)
         self.post_init()
         self._freeze()
 
@@ -56,10 +66,14 @@ class WordModel(VersionedModel):
         input_ids: Tensor,
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
         **unused: Any,
     ) -> Any:
-        logits = self.classifier(self.dropout(self.encode(self.embedding(input_ids, attention_mask)))).float()
-        loss = None if labels is None else functional.cross_entropy(logits.flatten(0, -2), labels.flatten())
+        features = self.encode(self.embedding(input_ids, attention_mask, token_type_ids))
+        if self.config.pairs:  # as in InferSent (Conneau et al. 2017)
+            first, second = features.chunk(2)
+            features = torch.cat([first, second, (first - second).abs(), first * second], 1)
+        logits, loss = logits_and_loss(self.classifier(self.dropout(features)), labels, self.config)
         return self.output_class(loss=loss, logits=logits)
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -70,15 +84,31 @@ class WordModel(VersionedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         if module is self.embedding.words:
-            nn.init.normal_(self.embedding.words.weight, std=0.1)
+            if not self.embedding.pretrained:
+                self._init_words(self.embedding.words.weight)
         elif isinstance(module, nn.Embedding):  # positions, about as large as the elements of a word vector
             nn.init.normal_(module.weight, std=0.3)
         elif isinstance(module, nn.Linear | nn.LSTM):
             module.reset_parameters()
 
+    def _init_words(self, table: Tensor) -> None:
+        nn.init.normal_(table, std=0.1)
+
 
 class CnnForSequenceClassification(WordModel):
-    """Zeng et al. (2014): one convolution over words and positions, max-pooling, and lexical features."""
+    """Zeng et al. (2014): one convolution over words and positions, max-pooling, and lexical features.
+
+    Args:
+        config: Its settings.
+        vectors: The embedding table, from `embedding_table`. Without it, one is learnt.
+
+    Example:
+        >>> tokenizer = ta.models.word_tokenizer(["a good film"])
+        >>> config = ta.models.CnnConfig(vocab_size=len(tokenizer), num_labels=2)
+        >>> model = ta.models.CnnForSequenceClassification(config)
+        >>> model(**tokenizer("a good film", return_tensors="pt")).logits.shape
+        torch.Size([1, 2])
+    """
 
     config_class = CnnConfig
 
@@ -87,7 +117,9 @@ class CnnForSequenceClassification(WordModel):
         self.word_filters = Convolution(config.embedding_dim, config.num_filters, config.kernel_size)
         if size := self.embedding.position_size:
             self.position_filters = Convolution(size, config.num_filters, config.kernel_size, bias=False)
-        lexical = [0] * config.lexical_features + [-1, 1] * config.lexical_context
+        lexical = [0] if config.lexical_features else []
+        if config.lexical_context:
+            lexical += [-1, 1]
         step = 1 + config.position_indicators  # a marker stands between an entity and the next word
         self.lexical_distances = [distance * step for distance in lexical] if config.marker_ids else []
         return config.num_filters + 2 * config.embedding_dim * len(self.lexical_distances)
@@ -109,7 +141,19 @@ class CnnForSequenceClassification(WordModel):
 
 
 class AttBlstmForSequenceClassification(WordModel):
-    """Zhou et al. (2016): a bidirectional LSTM whose states are pooled by attention."""
+    """Zhou et al. (2016): a bidirectional LSTM whose states are pooled by attention.
+
+    Args:
+        config: Its settings.
+        vectors: The embedding table, from `embedding_table`. Without it, one is learnt.
+
+    Example:
+        >>> tokenizer = ta.models.word_tokenizer(["a good film"])
+        >>> config = ta.models.AttBlstmConfig(vocab_size=len(tokenizer), num_labels=2)
+        >>> model = ta.models.AttBlstmForSequenceClassification(config)
+        >>> model(**tokenizer("a good film", return_tensors="pt")).logits.shape
+        torch.Size([1, 2])
+    """
 
     config_class = AttBlstmConfig
 
@@ -128,7 +172,19 @@ class AttBlstmForSequenceClassification(WordModel):
 
 
 class AttBlstmForTokenClassification(WordModel):
-    """The same LSTM, with a tag for each of its states."""
+    """The same LSTM, with a tag for each of its states.
+
+    Args:
+        config: Its settings.
+        vectors: The embedding table, from `embedding_table`. Without it, one is learnt.
+
+    Example:
+        >>> tokenizer = ta.models.word_tokenizer(["a good film"])
+        >>> config = ta.models.AttBlstmConfig(vocab_size=len(tokenizer), num_labels=2)
+        >>> model = ta.models.AttBlstmForTokenClassification(config)
+        >>> model(**tokenizer("a good film", return_tensors="pt")).logits.shape
+        torch.Size([1, 3, 2])
+    """
 
     config_class = AttBlstmConfig
     output_class = TokenClassifierOutput
@@ -143,7 +199,19 @@ class AttBlstmForTokenClassification(WordModel):
 
 
 class DeepCnnForSequenceClassification(WordModel):
-    """The Indic paper's network: four convolutions, max-pooled after the first two, and two dense layers."""
+    """The Indic paper's network: four convolutions, max-pooled after the first two, and two dense layers.
+
+    Args:
+        config: Its settings.
+        vectors: The embedding table, from `embedding_table`. Without it, one is learnt.
+
+    Example:
+        >>> tokenizer = ta.models.word_tokenizer(["a good film"])
+        >>> config = ta.models.DeepCnnConfig(vocab_size=len(tokenizer), num_labels=2)
+        >>> model = ta.models.DeepCnnForSequenceClassification(config)
+        >>> model(**tokenizer("a good film", return_tensors="pt")).logits.shape
+        torch.Size([1, 2])
+    """
 
     config_class = DeepCnnConfig
 
@@ -164,11 +232,12 @@ class DeepCnnForSequenceClassification(WordModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         """As in Keras, which the paper used. Under torch's defaults the signal fades in six layers."""
-        if module is self.embedding.words:
-            nn.init.uniform_(self.embedding.words.weight, -0.05, 0.05)
-        elif isinstance(module, nn.Linear):
+        if isinstance(module, nn.Linear):
             fans = module.in_features + module.out_features * getattr(module, "kernel_size", 1)
             nn.init.uniform_(module.weight, -((6 / fans) ** 0.5), (6 / fans) ** 0.5)
             nn.init.zeros_(module.bias)
         else:
             super()._init_weights(module)
+
+    def _init_words(self, table: Tensor) -> None:
+        nn.init.uniform_(table, -0.05, 0.05)

@@ -1,9 +1,8 @@
 """An untrained classifier that suits a training set."""
 
 import logging
-import math
 from collections import Counter
-from dataclasses import dataclass, fields
+from dataclasses import fields, replace
 from typing import Any
 
 import stopwordsiso
@@ -12,9 +11,11 @@ import transformers
 from ...errors import MissingResource, TextAugError, unknown
 from ...inference.checkpoint import Checkpoint, without_progress_bars
 from ...lexicon import Vectors
+from ...schema.targets import Classes, PerWord, Target
 from ..card import without_paths
 from ..classifier import Classifier
-from ..examples import Examples
+from ..inputs.examples import Examples
+from ..inputs.vocabulary import embedding_table, word_tokenizer
 from ..networks.entity_marker import EntityMarkerForSequenceClassification
 from ..networks.layers import MARKERS
 from ..networks.modeling import (
@@ -24,14 +25,12 @@ from ..networks.modeling import (
     DeepCnnForSequenceClassification,
 )
 from ..svm import ClsSvmClassifier
-from ..tokenization import embedding_table, word_tokenizer
 from .settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_FROM_THE_DATA = (
-    "format_version marker_ids require_entities vocab_size pad_token_id freeze_embeddings encoder"
-)
+_FROM_THE_DATA = """format_version marker_ids require_entities pairs vocab_size pad_token_id freeze_embeddings
+    encoder label_mean label_scale"""
 WORD_MODELS: dict[str, Any] = {
     "cnn": CnnForSequenceClassification,
     "att-blstm": AttBlstmForSequenceClassification,
@@ -39,44 +38,16 @@ WORD_MODELS: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Schedule:
-    """A model's defaults. It trains for about `steps`, within the bounds on epochs."""
-
-    learning_rate: float
-    batch_size: int
-    steps: int
-    fewest_epochs: int
-    most_epochs: int
-    max_grad_norm: float = 0.0
-    plain_adam: bool = False  # a constant rate, and no weight decay
-
-    def epochs(self, rows: int, batch_size: int) -> int:
-        wanted = round(self.steps / math.ceil(rows / batch_size))
-        return min(max(wanted, self.fewest_epochs), self.most_epochs)
-
-
-_SCHEDULES = {
-    "cnn": Schedule(2e-3, 32, 5000, 10, 50),
-    "att-blstm": Schedule(4e-3, 32, 4500, 8, 40),
-    "deep-cnn": Schedule(1e-3, 32, 1000, 5, 20, plain_adam=True),
-}
-_TAGGER_SCHEDULE = Schedule(8e-3, 16, 2000, 8, 50)
-_ENCODER_SCHEDULE = Schedule(5e-5, 16, 1000, 3, 15, max_grad_norm=1.0)
-
-
-def schedule_for(settings: Settings, task: str) -> Schedule:
-    if (name := model_name(settings, task)) not in _SCHEDULES:
-        return _ENCODER_SCHEDULE
-    return _TAGGER_SCHEDULE if task == "tags" else _SCHEDULES[name]
-
-
-def model_name(settings: Settings, task: str) -> str:
-    """The model that was asked for, or the default for the task."""
-    name = settings.model or ("att-blstm" if task == "tags" else "cnn")
-    if task == "tags" and name in ("cnn", "deep-cnn", "svm"):
+def model_name(settings: Settings, target: Target) -> str:
+    """The model that was asked for, or the default for the target."""
+    name = settings.model or ("att-blstm" if isinstance(target, PerWord) else "cnn")
+    if isinstance(target, PerWord) and name in ("cnn", "deep-cnn", "svm"):
         raise TextAugError(
             f"The model {name!r} gives one label to a sentence. For tags, use att-blstm or an encoder."
+        )
+    if name == "svm" and not isinstance(target, Classes):
+        raise TextAugError(
+            f"The SVM gives one class to a row. To predict {target.purpose}, use another model."
         )
     return name
 
@@ -106,8 +77,8 @@ def _vectors(settings: Settings, texts: list[str]) -> Vectors | None:
 
 
 def _checked(options: dict[str, Any], known: Any) -> dict[str, Any]:
-    for name in options.keys() - set(known):
-        raise unknown("option", name, known)
+    if strange := options.keys() - set(known):
+        raise unknown("option", min(strange), known)
     return options
 
 
@@ -121,11 +92,13 @@ def _config_options(options: dict[str, Any], config_class: Any) -> dict[str, Any
     return dict(options)
 
 
-def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> tuple[Any, Any, dict]:
-    model_class: Any = AttBlstmForTokenClassification if rows.task == "tags" else WORD_MODELS[name]
+def _word_model(name: str, rows: Examples, settings: Settings, target: Target) -> tuple[Any, Any, dict]:
+    model_class: Any = AttBlstmForTokenClassification if isinstance(target, PerWord) else WORD_MODELS[name]
     options = _config_options(settings.options, model_class.config_class)
     vectors = _vectors(settings, rows.sentences)
-    tokenizer = word_tokenizer(rows.sentences, vectors, capitals=rows.task == "tags")
+    pairs = len(rows.schema.texts) > 1
+    capitals = isinstance(target, PerWord)
+    tokenizer = word_tokenizer(rows.sentences, vectors, lang=settings.lang, capitals=capitals, pairs=pairs)
     table = None
     if vectors is None:
         options.setdefault("embedding_dim", 100)
@@ -134,58 +107,75 @@ def _word_model(name: str, rows: Examples, settings: Settings, labels: dict) -> 
         options["embedding_dim"] = vectors.dim
     config = model_class.config_class(
         vocab_size=len(tokenizer),
-        marker_ids=tokenizer.convert_tokens_to_ids(list(MARKERS)) if rows.task == "relation" else None,
-        require_entities=rows.task == "relation",
+        marker_ids=tokenizer.convert_tokens_to_ids(list(MARKERS)) if rows.schema.relation else None,
+        require_entities=rows.schema.relation,
+        pairs=pairs,
         freeze_embeddings=vectors is not None if settings.freeze is None else settings.freeze,
-        **labels,
+        **target.config(),
         **options,
     )
     described = {"vectors": without_paths(vectors or "none"), "freeze": config.freeze_embeddings}
     return model_class(config, table), tokenizer, described
 
 
-def _encoder_model(name: str, rows: Examples, settings: Settings, labels: dict) -> tuple[Any, Any, dict]:
+def _encoder_model(name: str, rows: Examples, settings: Settings, target: Target) -> tuple[Any, Any, dict]:
     try:
-        config = Checkpoint(name).config()
+        checkpoint = Checkpoint(name)
+        config = checkpoint.config()
     except MissingResource as error:
         raise MissingResource(f"{error} The built-in models are {', '.join(WORD_MODELS)} and svm.") from error
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    if rows.task == "tags":
+    source, revision = checkpoint.source, checkpoint.revision or "main"
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
+    if isinstance(target, PerWord):
         model = transformers.AutoModelForTokenClassification.from_pretrained(
-            name,
+            source,
+            revision=revision,
             trust_remote_code=False,
             use_safetensors=True,
             ignore_mismatched_sizes=True,
             dtype="float32",
-            **labels,
+            **target.config(),
             **_checked(settings.options, list(config.to_dict())),
         )
         model.get_input_embeddings().requires_grad_(not settings.freeze)
     else:
         options = _config_options(settings.options, EntityMarkerForSequenceClassification.config_class)
-        markers = {} if rows.task == "relation" else {"marker_ids": None}
+        markers = {} if rows.schema.relation else {"marker_ids": None}
         model = EntityMarkerForSequenceClassification.from_encoder(
-            name, tokenizer, freeze_embeddings=bool(settings.freeze), **labels, **markers, **options
+            source,
+            tokenizer,
+            revision,
+            freeze_embeddings=bool(settings.freeze),
+            **target.config(),
+            **markers,
+            **options,
         )
-    return model, tokenizer, {"freeze": bool(settings.freeze)}
+    return model, tokenizer, {"revision": checkpoint.revision, "freeze": bool(settings.freeze)}
 
 
 def build(train: Any, settings: Settings | None = None) -> Classifier:
-    """A new model for the labels, layout and words of `train`, with its tokenizer and collator."""
+    """An untrained model for the target, layout and words of some rows, with its tokenizer and collator.
+
+    Args:
+        train: The training rows.
+        settings: Which model, with which vectors and options.
+
+    Example:
+        >>> built = ta.models.build(ta.read("examples/reviews.csv"), ta.models.Settings(vectors="none"))
+        >>> type(built.model).__name__, built.labels
+        ('CnnForSequenceClassification', ['negative', 'positive'])
+    """
     settings = settings or Settings()
     rows = train if isinstance(train, Examples) else Examples.of(train, **settings.roles)
-    if not len(rows):
-        raise TextAugError("There are no rows to train on.")
-    name, classes = model_name(settings, rows.task), rows.classes()
+    target = rows.learned_target()
+    name = model_name(settings, target)
     if name == "svm":
         options = _checked(settings.options, ClsSvmClassifier().get_params())
         model, tokenizer = ClsSvmClassifier(**options), None
         described = {"encoder": without_paths(model.encoder)}
     else:
-        id2label = dict(enumerate(map(str, classes)))
-        labels = {"id2label": id2label, "label2id": {label: index for index, label in id2label.items()}}
         with without_progress_bars():
             make = _word_model if name in WORD_MODELS else _encoder_model
-            model, tokenizer, described = make(name, rows, settings, labels)
+            model, tokenizer, described = make(name, rows, settings, target)
     run = {"settings": {"model": without_paths(name), "lang": settings.lang, **settings.options, **described}}
-    return Classifier(model, tokenizer, rows.task, classes, settings.metric or "", settings.roles, run)
+    return Classifier(model, tokenizer, replace(rows.schema, target=target), settings.metric or "", run)

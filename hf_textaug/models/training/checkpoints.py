@@ -1,116 +1,130 @@
-"""The choice of epoch on dev rows, and checkpoints that appear whole or not at all."""
+"""The state of a run, and checkpoints of it that appear whole or not at all."""
 
-import json
-import math
 import shutil
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from accelerate import PartialState
+import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from tqdm.auto import tqdm
-from transformers import TrainerCallback
 
+from ... import versions
 from ...errors import TextAugError
-from ...schema.targets.scores import entities
-from ..classifier import Classifier
-from ..examples import Examples
-from ..folders import DRAFTS, RUN_FILE, checkpoints, read_settings
-from ..networks.configuration import FORMAT_VERSION
+from ...serialization import Format, read_json
+from ..folders import DRAFTS, RUN_FILE, checkpoints
+from .processes import Processes
 
-CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
-_BEST_FILE = "best.safetensors"
+_TENSORS_FILE = "state.safetensors"
+_FORMAT = Format(
+    versions.CHECKPOINT_FORMAT,
+    {"run": str, "epochs_done": int, "best_score": float | None, "best_epoch": int, "scaler": dict},
+)
 
 
-class Progress(TrainerCallback):
-    """Keeps the weights of the last epoch whose dev score is within one standard error of the best.
+@dataclass
+class State:
+    """All that changes in training. `weights` are those that train, and `best` a copy from `best_epoch`."""
 
-    On a few dev rows, the very best score mostly marks a lucky epoch, and later ones are better trained.
+    weights: dict[str, Any]
+    optimizer: torch.optim.Optimizer
+    scaler: Any
+    epochs_done: int = 0
+    best_score: float | None = None
+    best_epoch: int = 0
+    best: dict[str, torch.Tensor] = field(default_factory=dict)
 
-    Trainer writes its checkpoints under `output / DRAFTS`, and they are moved up once they are complete.
-    `run` names the data and settings, so that only the same run resumes from them.
-    """
 
-    def __init__(
-        self, classifier: Classifier, dev: Examples | None, output: Path | None, run: str, show: bool
-    ) -> None:
-        self.weights = {
-            name: weight for name, weight in classifier.model.named_parameters() if weight.requires_grad
-        }
-        self.classifier, self.dev, self.output, self.run, self.show = classifier, dev, output, run, show
-        self.best: dict[str, Any] = {}
-        self.score, self.epoch = 0.0, 0
+@dataclass(frozen=True)
+class Checkpoints:
+    """The checkpoints in `folder`, if there is one. `run` names the data and settings that may resume from them."""
 
-    def resume(self, overwrite: bool) -> str | None:
-        """The checkpoint to go on from, if there is one."""
-        if self.output is None or not (found := checkpoints(self.output)):
-            return None
+    folder: Path | None
+    run: str
+    processes: Processes
+    overwrite: bool
+
+    def resume(self, state: State) -> None:
+        if self.folder is None or not (found := checkpoints(self.folder)):
+            return
         last = found[-1]
-        state = read_settings(last / RUN_FILE, {"run": str, "score": float, "epoch": int})
-        if state["run"] == self.run:
-            self.score, self.epoch, self.best = state["score"], state["epoch"], load_file(last / _BEST_FILE)
-            return str(last)
-        if not overwrite:
-            raise TextAugError(
-                f"{last} belongs to a run with other data or settings. Repeat its command to finish it, "
-                "choose another folder, or pass --overwrite."
-            )
-        return None
+        try:
+            if read_json(last / RUN_FILE).get("run") != self.run:
+                raise TextAugError(
+                    f"{last} belongs to a run with other data or settings. Repeat its command to finish it, "
+                    "choose another folder, or pass --overwrite."
+                )
+            saved, tensors = _FORMAT.read(last / RUN_FILE), _load(last / _TENSORS_FILE)
+        except TextAugError:
+            if self.overwrite:
+                return
+            raise
+        state.epochs_done, state.best_score, state.best_epoch = (
+            saved[name] for name in ("epochs_done", "best_score", "best_epoch")
+        )
+        state.scaler.load_state_dict(saved["scaler"])
+        state.best = tensors.get("best", {})
+        for name, weight in tensors["weights"].items():
+            state.weights[name].data.copy_(weight)
+        moments: dict[int, dict[str, torch.Tensor]] = {}
+        for key, tensor in tensors["optimizer"].items():
+            index, name = key.split(".")
+            moments.setdefault(int(index), {})[name] = tensor
+        state.optimizer.load_state_dict(state.optimizer.state_dict() | {"state": moments})
+        torch.set_rng_state(tensors["random"][f"{self.processes.rank}.cpu"])
+        if self.processes.device.type == "cuda":
+            torch.cuda.set_rng_state(tensors["random"][f"{self.processes.rank}.cuda"], self.processes.device)
 
-    def restore_best(self) -> None:
-        for name, weight in self.best.items():
-            self.weights[name].data.copy_(weight)
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
-        hidden = None if self.show and state.is_world_process_zero else True  # None: unless on a terminal
-        self.bar = tqdm(total=state.max_steps, initial=state.global_step, unit="step", disable=hidden)
-
-    def on_epoch_end(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
-        epoch, epochs = round(state.epoch), state.num_train_epochs
-        self.bar.update(state.global_step - self.bar.n)
-        if epoch * CHECKS // epochs == (epoch - 1) * CHECKS // epochs:
+    def save(self, state: State, step: int) -> None:
+        if self.folder is None:
             return
-        control.should_save = self.output is not None and epoch < epochs
-        if self.dev is None:
-            self.epoch = epoch
+        random = {"cpu": torch.get_rng_state()}
+        if self.processes.device.type == "cuda":
+            random["cuda"] = torch.cuda.get_rng_state(self.processes.device)
+        by_process = dict(enumerate(self.processes.gather(random)))
+        if self.processes.rank:
             return
-        score = self.classifier.measure(self.dev).score
-        self.score = max(self.score, score)
-        self.bar.set_postfix_str(f"dev score {score:.3f}")
-        if score >= self.score - self._standard_error(self.dev):
-            self.epoch = epoch
-            self.best = {name: weight.detach().to("cpu", copy=True) for name, weight in self.weights.items()}
+        groups = {
+            "weights": state.weights,
+            "best": state.best,
+            "optimizer": _flat(state.optimizer.state_dict()["state"], "."),
+            "random": _flat(by_process, "."),
+        }
+        draft = self.folder / DRAFTS / f"checkpoint-{step}"
+        draft.mkdir(parents=True, exist_ok=True)
+        save_file(
+            {name: tensor.detach() for name, tensor in _flat(groups, "/").items()}, draft / _TENSORS_FILE
+        )
+        progress = {name: getattr(state, name) for name in ("epochs_done", "best_score", "best_epoch")}
+        _FORMAT.write(draft / RUN_FILE, {"run": self.run, **progress, "scaler": state.scaler.state_dict()})
+        older, target = checkpoints(self.folder), self.folder / draft.name
+        if target in older:
+            _discard(older.pop(older.index(target)))
+        draft.rename(target)
+        for checkpoint in older:
+            _discard(checkpoint)
 
-    def _standard_error(self, dev: Examples) -> float:
-        """Of the best score, and never less than one row's worth. Entity F1 rests on the entities alone."""
-        count = max(len(entities(dev.targets) if self.classifier.metric == "entity_f1" else dev), 1)
-        return max(math.sqrt(self.score * (1 - self.score) / count), 1 / count)
 
-    def on_save(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
-        assert self.output is not None
-        PartialState().wait_for_everyone()  # each process adds its random state
-        if state.is_world_process_zero:
-            draft = self.output / DRAFTS / f"checkpoint-{state.global_step}"
-            save_file(self.best, draft / _BEST_FILE)
-            saved = {
-                "format_version": FORMAT_VERSION,
-                "run": self.run,
-                "score": self.score,
-                "epoch": self.epoch,
-            }
-            (draft / RUN_FILE).write_text(json.dumps(saved))
-            (draft / "training_args.bin").unlink(missing_ok=True)  # a pickle that nothing reads
-            # Older checkpoints leave by a rename too, so that none is ever seen half deleted.
-            older = checkpoints(self.output)
-            if (target := self.output / draft.name) in older:
-                self._discard(older.pop(older.index(target)))
-            draft.rename(target)
-            for checkpoint in older:
-                self._discard(checkpoint)
+def _flat(groups: dict[Any, dict[str, Any]], between: str) -> dict[str, Any]:
+    return {
+        f"{group}{between}{name}": value for group, values in groups.items() for name, value in values.items()
+    }
 
-    def _discard(self, checkpoint: Path) -> None:
-        shutil.rmtree(bin := checkpoint.parent / DRAFTS / "old", ignore_errors=True)
-        shutil.rmtree(checkpoint.rename(bin))
 
-    def on_train_end(self, args: Any, state: Any, control: Any, **unused: Any) -> None:
-        self.bar.close()
+def _load(file: Path) -> dict[str, dict[str, torch.Tensor]]:
+    try:
+        tensors = load_file(file)
+    except (OSError, SafetensorError) as error:
+        raise TextAugError(f"{file} is damaged. Pass --overwrite to train from the start.") from error
+    groups: dict[str, dict[str, torch.Tensor]] = {}
+    for key, tensor in tensors.items():
+        group, name = key.split("/")
+        groups.setdefault(group, {})[name] = tensor.clone()  # the file will go
+    return groups
+
+
+def _discard(checkpoint: Path) -> None:
+    """It leaves by a rename, so that it is never seen half deleted."""
+    discarded = checkpoint.parent / DRAFTS / "old"
+    shutil.rmtree(discarded, ignore_errors=True)
+    shutil.rmtree(checkpoint.rename(discarded))

@@ -6,18 +6,38 @@ from typing import Any
 
 from datasets.fingerprint import Hasher
 
+from ... import versions
 from ...errors import TextAugError, unknown
 from ...inference.checkpoint import Checkpoint
 from ...lexicon import Tagger, Vectors
 from ...storage import digest
 
-BEHAVIOUR = 3  # raise it when the same settings train another model, so that stored runs are not reused
 PROTOCOLS = ("online", "paper")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """None means the default of the model, for the amount of data. docs/training.md lists them all."""
+    """How to train. None means the default of the model, for the amount of data.
+
+    Args:
+        model: "cnn", "att-blstm", "deep-cnn", "svm", or an encoder's Hub name or folder.
+        vectors: What `Vectors.load` takes. "none" learns an embedding from the rows.
+        lang: The text's language code.
+        tagger: What `Tagger.load` takes, for the methods that choose words by part of speech.
+        freeze: Whether the word vectors stay as they are.
+        epochs, batch_size, learning_rate: The schedule.
+        precision: "fp32", "bf16" or "fp16".
+        protocol: "online" for new variants each epoch, or "paper" for appended copies.
+        copies, only_labels: How many copies are appended, and to the rows of which labels.
+        dev_share: The part of the rows that chooses the epoch, where no dev rows are given.
+        metric: The name of the score.
+        options: Fields of the model's config, such as `num_filters`.
+        roles: Which column is which, as in `Augmenter.on`.
+
+    Example:
+        >>> ta.models.Settings(model="cnn", options={"num_filters": 64}, roles={"label": "stars"}).protocol
+        'online'
+    """
 
     model: str | None = None
     vectors: Any = None
@@ -63,4 +83,4 @@ class Settings:
             values["roles"] = {**self.roles, "tokenizer": Hasher.hash(split)}
         if isinstance(self.only_labels, set | frozenset):
             values["only_labels"] = sorted(self.only_labels, key=repr)
-        return digest(BEHAVIOUR, values)
+        return digest(versions.fingerprint(), values)

@@ -1,4 +1,4 @@
-"""Scores of predicted labels, from 0 to 1."""
+"""Scores of predictions. Higher is better, and 1 is the most."""
 
 import re
 from collections import Counter
@@ -7,17 +7,28 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from ...errors import TextAugError, unknown
+import numpy as np
 
-_DIRECTION = re.compile(r"\((e1,e2|e2,e1)\)$")
+from .. import schemes
+
+DIRECTION = re.compile(r"\((e1,e2|e2,e1)\)$")
 
 
 @dataclass(frozen=True)
 class Scores:
+    """How well a model did on some rows.
+
+    Attributes:
+        metric: The name of the score.
+        score: From 0 to 1; a correlation may be below 0.
+        accuracy: The share of rows, or of tags, that are wholly right. None for a number.
+        per_class: The F1 of each class, relation or entity type.
+    """
+
     metric: str
     score: float
-    accuracy: float
-    per_class: dict[str, float]  # F1; of each relation or entity type where the metric counts those
+    accuracy: float | None
+    per_class: dict[str, float]
 
 
 def _f1(
@@ -45,7 +56,7 @@ def _accuracy(predictions: Iterable, references: Iterable) -> float:
 
 def _relation_f1(metric: str, left_out: str, predictions: Sequence, references: Sequence) -> Scores:
     """The official SemEval-2010 task 8 score: a relation in the wrong direction is predicted, and wrong."""
-    per_class = _per_class(predictions, references, lambda label: _DIRECTION.sub("", str(label)))
+    per_class = _per_class(predictions, references, lambda label: DIRECTION.sub("", str(label)))
     per_class.pop(left_out, None)
     return Scores(metric, _mean(per_class.values()), _accuracy(predictions, references), per_class)
 
@@ -75,48 +86,60 @@ def token_accuracy(predictions: Sequence, references: Sequence) -> Scores:
     return Scores("token_accuracy", flat.score, flat.score, flat.per_class)
 
 
-def entities(rows: Sequence[Sequence[str]]) -> set[tuple[str, int, int, int]]:
-    """Type, row, first and last token of each entity. As in conlleval, a stray I- tag begins one."""
-    found: list[list[Any]] = []
-    for row, tags in enumerate(rows):
-        open_kind = None
-        for place, tag in enumerate(tags):
-            prefix, kind = (tag[0], tag[2:]) if tag[1:2] == "-" else ("I", tag)
-            if kind == open_kind and prefix in "IEL":
-                found[-1][3] = place
-            elif tag != "O":
-                found.append([kind, row, place, place])
-            open_kind = None if tag == "O" or prefix in "ELSU" else kind
-    return {tuple(entity) for entity in found}
+def _micro_f1(metric: str, predicted: set[Any], true: set[Any], accuracy: float | None) -> Scores:
+    """The F1 of items whose first member is their class."""
+    per_class = _f1(*([item[0] for item in group] for group in (predicted & true, predicted, true)))
+    return Scores(metric, 2 * len(predicted & true) / max(len(predicted) + len(true), 1), accuracy, per_class)
 
 
 def entity_f1(predictions: Sequence, references: Sequence) -> Scores:
-    """Micro-averaged F1 of whole entities in IO, BIO, BIOES or BILOU tags."""
-    predicted, true = entities(predictions), entities(references)
-    per_class = _f1(*([entity[0] for entity in group] for group in (predicted & true, predicted, true)))
-    f1 = 2 * len(predicted & true) / max(len(predicted) + len(true), 1)
-    return Scores("entity_f1", f1, token_accuracy(predictions, references).score, per_class)
+    """Micro-averaged F1 of whole entities in IO, BIO, BIOES, BMES or BILOU tags."""
+    predicted, true = set(schemes.entities(predictions)), set(schemes.entities(references))
+    return _micro_f1("entity_f1", predicted, true, token_accuracy(predictions, references).score)
 
 
-METRICS = {
-    metric.__name__: metric
-    for metric in (semeval_f1, kbp37_f1, macro_f1, accuracy, entity_f1, token_accuracy)
-}
-TAG_METRICS = ("entity_f1", "token_accuracy")
+def span_f1(predictions: Sequence, references: Sequence) -> Scores:
+    """Micro-averaged F1 of spans, each a label, a start and an end, which must all be right."""
+    predicted, true = (
+        {(*span, row) for row, spans in enumerate(rows) for span in spans}
+        for rows in (predictions, references)
+    )
+    return _micro_f1("entity_f1", predicted, true, _accuracy(map(set, predictions), map(set, references)))
 
 
-def choose_metric(labels: Sequence[str], tags: bool, asked: str | None = None) -> str:
-    """The metric that was asked for, or else the one that the labels call for."""
-    if asked is not None:
-        if asked not in METRICS:
-            raise unknown("metric", asked, METRICS)
-        if (asked in TAG_METRICS) != tags:
-            fitting = [name for name in METRICS if (name in TAG_METRICS) == tags]
-            raise TextAugError(f"The metric {asked!r} does not fit these labels. Use {' or '.join(fitting)}.")
-        return asked
-    if tags:
-        spans = "O" in labels or any(label.startswith(("B-", "I-")) for label in labels)
-        return "entity_f1" if spans else "token_accuracy"
-    if any(_DIRECTION.search(label) for label in labels):
-        return "kbp37_f1" if "no_relation" in labels else "semeval_f1"
-    return "macro_f1"
+def micro_f1(predictions: Sequence, references: Sequence) -> Scores:
+    """For rows with several labels: the F1 of all their labels together."""
+    predicted, true = (
+        {(label, row) for row, labels in enumerate(rows) for label in labels}
+        for rows in (predictions, references)
+    )
+    return _micro_f1("micro_f1", predicted, true, _accuracy(map(set, predictions), map(set, references)))
+
+
+def label_macro_f1(predictions: Sequence, references: Sequence) -> Scores:
+    scores = micro_f1(predictions, references)
+    return Scores("macro_f1", _mean(scores.per_class.values()), scores.accuracy, scores.per_class)
+
+
+def subset_accuracy(predictions: Sequence, references: Sequence) -> Scores:
+    scores = micro_f1(predictions, references)
+    return Scores("accuracy", scores.accuracy or 0.0, scores.accuracy, scores.per_class)
+
+
+def pearson(predictions: Sequence, references: Sequence) -> Scores:
+    """Pearson's correlation, or 0 where either side never varies."""
+    varied = np.ptp(predictions) > 0 and np.ptp(references) > 0
+    return Scores("pearson", float(np.corrcoef(predictions, references)[0, 1]) if varied else 0.0, None, {})
+
+
+def spearman(predictions: Sequence, references: Sequence) -> Scores:
+    """Pearson's correlation of the ranks."""
+    from scipy.stats import rankdata
+
+    return Scores("spearman", pearson(rankdata(predictions), rankdata(references)).score, None, {})
+
+
+def r2(predictions: Sequence, references: Sequence) -> Scores:
+    """The share of the variance that is explained. Unlike a correlation, it falls if the scale is wrong."""
+    error, variance = np.square(np.subtract(predictions, references)).mean(), np.var(references)
+    return Scores("r2", float(1 - error / variance) if variance else float(error == 0), None, {})

@@ -1,0 +1,99 @@
+"""Rows as the classifiers read them, whatever their layout."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+from datasets import Dataset
+
+from ...errors import TextAugError
+from ...schema import Schema
+from ...schema.markers import check_markers
+from ...schema.records import text_list
+from ...schema.sentences import field_strings
+from ...schema.sources import as_table
+from ...schema.targets import PerWord, Target, Words
+
+
+def table_of(data: Any, pairs: bool = False) -> pa.Table:
+    """A Dataset, or a list of texts, token lists, rows or chats, as a table. With `pairs`, a list of pairs."""
+    if isinstance(data, Dataset | pa.Table):
+        return as_table(data) if isinstance(data, Dataset) else data
+    if (texts := text_list(data)) is not None:
+        return pa.table({"text": pa.array(texts, pa.string())})
+    if isinstance(data, Mapping | str) or not hasattr(data, "__len__") or hasattr(data, "columns"):
+        raise TextAugError(
+            f"Expected a Dataset or a list of texts, not {type(data).__name__}. Pass one split."
+        )
+    items = list(data)
+    try:
+        if all(isinstance(item, Mapping) for item in items):
+            return pa.Table.from_pylist(items)
+        if pairs:
+            return pa.table(list(zip(*items, strict=True)), ["text", "text_pair"])
+        listed = pa.array(items)
+        return pa.table({"messages" if pa.types.is_struct(listed.type.value_type) else "tokens": listed})
+    except (ValueError, TypeError, AttributeError) as error:
+        wanted = "pairs of texts" if pairs else "texts, token lists, chats or rows"
+        raise TextAugError(f"Expected a list of {wanted}, all of one kind.") from error
+
+
+@dataclass
+class Examples:
+    """A table with its schema.
+
+    Example:
+        >>> rows = ta.models.Examples.of(ta.read("examples/reviews.csv"))
+        >>> rows.sentences[0], rows.targets[0]
+        ('The soup was rich and the bread came warm from the oven.', 'positive')
+    """
+
+    table: pa.Table
+    schema: Schema
+
+    @classmethod
+    def of(cls, data: Any, **roles: Any) -> "Examples":
+        """Read rows of any layout.
+
+        Args:
+            data: A Dataset, an Arrow table, or a list of texts, token lists, chats or rows.
+            **roles: Which column is which, as in `Augmenter.on`.
+        """
+        table = table_of(data)
+        return cls(table, Schema.infer(table, **roles))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def fields(self) -> list[list[str]]:
+        """For each text field, a string for each row, with markers around a relation's arguments."""
+        return field_strings(self.schema, self.table)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """Each row as one string, with a line for each text field."""
+        return ["\n".join(texts) for texts in zip(*self.fields, strict=True)]
+
+    @cached_property
+    def targets(self) -> list[Any]:
+        """Each row's label as a string, or its labels, number, tags or spans."""
+        return self.schema.required_target().read(self.table, self.schema)
+
+    def words(self, target: PerWord) -> list[Words]:
+        field = self.schema.texts[0]
+        texts = self.table[field.column].to_pylist() if field.tokenized else self.fields[0]
+        return [target.words(text or []) for text in texts]
+
+    def learned_target(self) -> Target:
+        """The target of a model that is trained on these rows. Rows unfit for training are refused."""
+        if not len(self):
+            raise TextAugError("There are no rows to train on.")
+        target = self.schema.required_target().learned(self.table, self.schema)
+        if self.schema.relation:
+            check_markers(self.sentences)
+        if isinstance(target, PerWord) and len(self.schema.texts) > 1:
+            raise TextAugError("A tagger reads one text. Name the tagged one with text= or --text.")
+        return target

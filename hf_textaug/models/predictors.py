@@ -1,0 +1,149 @@
+"""The kinds of model that a `Classifier` holds, behind one protocol."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+
+from ..errors import TextAugError
+from ..inference.checkpoint import Checkpoint, without_progress_bars
+from ..inference.device import limit_threads_in_worker
+from ..inference.encoder import batches
+from ..schema import Schema
+from ..schema.fields import TextField
+from ..schema.schemes import mark_entities
+from ..schema.targets import Classes, MultiLabel, Number, PerWord, Tags, Target
+from .inputs.collator import Encoded, collator_for, padded
+from .inputs.examples import Examples
+from .svm import ClsSvmClassifier
+
+
+class Predictor(Protocol):
+    schema: Schema
+    library: str  # that loads it, for the Hub
+    has_own_code: bool  # whether transformers needs `trust_remote_code` for it
+    holds_words: bool  # whether its files list the words of the training rows
+
+    def logits(self, rows: Examples) -> list[np.ndarray]:
+        """For each row, a value for each of the target's classes; from a tagger, such a row for each word."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+def predictor_for(model: Any, tokenizer: Any, schema: Schema | None) -> Predictor:
+    """Without `schema`, the model's own settings say what it predicts."""
+    return (
+        SvmPredictor(model, schema)
+        if isinstance(model, ClsSvmClassifier)
+        else NetworkPredictor(model, tokenizer, schema)
+    )
+
+
+def _mismatch() -> TextAugError:
+    return TextAugError("The task or the labels are not this model's. Save it again.")
+
+
+class NetworkPredictor:
+    """A transformers classifier, with its tokenizer."""
+
+    library = "transformers"
+
+    def __init__(self, model: Any, tokenizer: Any, schema: Schema | None) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        own = _own_schema(model)
+        self.schema = schema or own
+        self.target, expected = self.schema.required_target(), own.required_target()
+        if self.target.names != expected.names or isinstance(self.target, PerWord) != isinstance(
+            expected, PerWord
+        ):
+            raise _mismatch()
+        self.collator = collator_for(model, tokenizer, self.schema)
+        self.has_own_code = model.config.model_type.startswith("textaug")
+        self.holds_words = self.collator.inputs.word_level
+
+    def logits(self, rows: Examples) -> list[np.ndarray]:
+        if not isinstance(self.target, PerWord):
+            return self._run(self.collator.encode_texts(rows))
+        windows, inputs = (
+            [],
+            self.collator.inputs,
+        )  # a sentence that is too long for the model is tagged in parts
+        for row, words in enumerate(rows.words(self.target)):
+            done = 0
+            while done < len(words.texts):
+                ids, starts = inputs.words(words.texts[done : done + inputs.room])
+                windows.append((row, ids, starts))
+                done += len(starts)
+        parts = [[np.empty((0, len(self.target.classes)), np.float32)] for _ in range(len(rows))]
+        outputs = self._run({"input_ids": [ids for _, ids, _ in windows]})
+        for (row, _, starts), logits in zip(windows, outputs, strict=True):
+            parts[row].append(logits[starts])
+        return list(map(np.concatenate, parts))
+
+    @torch.no_grad()
+    def _run(self, encoded: Encoded) -> list[np.ndarray]:
+        outputs: list[Any] = [None] * len(encoded["input_ids"])
+        limit_threads_in_worker()
+        self.model.eval()
+        for rows, inputs in batches(encoded["input_ids"], self.collator.pad_id, self.model.device):
+            if types := encoded.get("token_type_ids"):
+                inputs["token_type_ids"] = padded([types[row] for row in rows], 0)[0].to(self.model.device)
+            for row, logits in zip(rows, self.model(**inputs).logits.float().cpu().numpy(), strict=True):
+                outputs[row] = logits
+        return outputs
+
+    def save(self, folder: Path) -> None:
+        with without_progress_bars():
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+
+
+def _own_schema(model: Any) -> Schema:
+    config = model.config
+    classes = tuple(label for _, label in sorted(config.id2label.items()))
+    target: Target = Classes("label", classes)
+    if type(model).__name__.endswith("TokenClassification"):
+        target = Tags("ner_tags", classes, entities=mark_entities(map(str, classes)))
+    elif config.problem_type == MultiLabel.problem_type:
+        target = MultiLabel("labels", classes)
+    elif len(classes) == 1:
+        target = Number("label", classes)
+    texts = ("text", "text_pair") if getattr(config, "pairs", False) else ("text",)
+    relation = bool(getattr(config, "marker_ids", None)) and getattr(config, "require_entities", True)
+    return Schema(tuple(map(TextField, texts)), target, relation)
+
+
+class SvmPredictor:
+    """A `ClsSvmClassifier`. Its margins stand in for logits, so its probabilities are not calibrated."""
+
+    library = "hf-textaug"
+    has_own_code = holds_words = False
+
+    def __init__(self, model: ClsSvmClassifier, schema: Schema | None) -> None:
+        self.model = model
+        self.schema = schema or Schema((TextField("text"),), Classes("label", tuple(model.classes_.tolist())))
+        self.target = self.schema.required_target()
+        known = set(map(str, getattr(model, "classes_", ())))
+        if not isinstance(self.target, Classes) or not known <= set(self.target.names):
+            raise _mismatch()
+
+    def texts(self, rows: Examples) -> list[str]:
+        """The texts of a pair are read together, with the encoder's separator between them."""
+        if len(rows.fields) == 1:
+            return rows.fields[0]
+        separator = Checkpoint.load(self.model.encoder).tokenizer().sep_token
+        return [f" {separator} ".join(texts) for texts in zip(*rows.fields, strict=True)]
+
+    def logits(self, rows: Examples) -> list[np.ndarray]:
+        if not len(rows):
+            return []
+        margins = self.model.decision_function(self.texts(rows))
+        if margins.ndim == 1:
+            margins = np.column_stack((-margins, margins))
+        logits = np.full((len(rows), len(self.target.classes)), -np.inf)
+        logits[:, [self.target.names.index(str(label)) for label in self.model.classes_]] = margins
+        return list(logits)
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)

@@ -1,0 +1,93 @@
+"""The training loop."""
+
+import math
+from typing import Any
+
+import torch
+from tqdm.auto import tqdm
+from transformers import set_seed
+
+from ..classifier import Classifier
+from ..inputs.examples import Examples
+from .batches import Batches
+from .checkpoints import Checkpoints, State
+from .schedules import Plan
+
+CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
+
+
+def train(
+    classifier: Classifier,
+    batches: Batches,
+    plan: Plan,
+    dev: Examples | None,
+    checkpoints: Checkpoints,
+    show: bool,
+) -> int:
+    """Train, and keep the weights of the last epoch whose dev score is within one standard error of the best.
+
+    On a few dev rows, the very best score mostly marks a lucky epoch, and later ones are better trained.
+    Returns that epoch.
+    """
+    processes, device = batches.processes, batches.processes.device
+    model = processes.wrapped(classifier.model)
+    weights = {name: weight for name, weight in classifier.model.named_parameters() if weight.requires_grad}
+    scaler = torch.amp.GradScaler(device.type, enabled=plan.precision == "fp16")
+    state = State(weights, _optimizer(list(weights.values()), plan), scaler)
+    set_seed(batches.seed + processes.rank)  # each process has its own dropout and noise
+    checkpoints.resume(state)
+    steps = plan.epochs * len(batches)
+    hidden = None if show and processes.rank == 0 else True  # None: unless on a terminal
+    with tqdm(total=steps, initial=state.epochs_done * len(batches), unit="step", disable=hidden) as bar:
+        for epoch in range(state.epochs_done, plan.epochs):
+            model.train()
+            for step, batch in enumerate(batches.of_epoch(epoch), epoch * len(batches)):
+                with plan.autocast(device):
+                    loss = model(**batch).loss
+                _update(state, loss, plan.rate(step, steps), plan.max_grad_norm)
+                bar.update()
+            state.epochs_done = epoch + 1
+            if state.epochs_done * CHECKS // plan.epochs == epoch * CHECKS // plan.epochs:
+                continue
+            if dev is None:
+                state.best_epoch = state.epochs_done
+            else:
+                with plan.autocast(device):
+                    bar.set_postfix_str(f"dev score {_keep_if_good(state, classifier, dev):.3f}")
+            if state.epochs_done < plan.epochs:
+                checkpoints.save(state, state.epochs_done * len(batches))
+    for name, weight in state.best.items():
+        weights[name].data.copy_(weight)
+    processes.gather(None)  # no process may replace the checkpoints while another still reads them
+    return state.best_epoch
+
+
+def _optimizer(weights: list[Any], plan: Plan) -> torch.optim.Optimizer:
+    groups = [
+        {"params": [w for w in weights if w.dim() > 1], "weight_decay": 0.0 if plan.plain_adam else 0.01},
+        {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},  # biases and norms
+    ]
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def _update(state: State, loss: torch.Tensor, rate: float, max_grad_norm: float) -> None:
+    state.scaler.scale(loss).backward()
+    if max_grad_norm:
+        state.scaler.unscale_(state.optimizer)
+        torch.nn.utils.clip_grad_norm_(state.weights.values(), max_grad_norm)
+    for group in state.optimizer.param_groups:
+        group["lr"] = rate
+    state.scaler.step(state.optimizer)
+    state.scaler.update()
+    state.optimizer.zero_grad()
+
+
+def _keep_if_good(state: State, classifier: Classifier, dev: Examples) -> float:
+    score = classifier.measure(dev).score
+    state.best_score = best = score if state.best_score is None else max(state.best_score, score)
+    count = max(classifier.target.sample_size(dev.targets), 1)
+    standard_error = max(math.sqrt(max(best * (1 - best), 0) / count), 1 / count)  # at least one row's worth
+    if score >= best - standard_error:
+        state.best_epoch = state.epochs_done
+        state.best = {name: weight.detach().to("cpu", copy=True) for name, weight in state.weights.items()}
+    return score

@@ -1,0 +1,53 @@
+"""The processes that train one model together, under a launcher."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import gather_object
+
+from ...inference.device import best_device
+
+
+def is_main_process() -> bool:
+    """Whether this is the first process of a launcher, or the only one.
+
+    Example:
+        >>> ta.models.is_main_process()
+        True
+    """
+    return int(os.environ.get("RANK", 0)) == 0
+
+
+def launched() -> bool:
+    return int(os.environ.get("WORLD_SIZE", 1)) > 1
+
+
+@dataclass(frozen=True)
+class Processes:
+    """This process is number `rank` of `count`, and trains on `device`."""
+
+    rank: int
+    count: int
+    device: torch.device
+
+    @classmethod
+    def joined(cls, alone: bool) -> "Processes":
+        device = best_device()
+        if launched() and not alone:
+            state = PartialState(cpu=device.type == "cpu")
+            return cls(state.process_index, state.num_processes, state.device)
+        if device.type == "cuda":
+            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+        return cls(0, 1, device)
+
+    def gather(self, value: Any) -> list[Any]:
+        """The value of each process, once all have come here."""
+        return gather_object([value]) if self.count > 1 else [value]
+
+    def wrapped(self, model: torch.nn.Module) -> torch.nn.Module:
+        """`model` on this device, with its gradients averaged over the processes."""
+        model.to(self.device)
+        return torch.nn.parallel.DistributedDataParallel(model) if self.count > 1 else model

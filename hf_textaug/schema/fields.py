@@ -1,0 +1,95 @@
+"""A text field, and the columns that hang on it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .nested import Path
+from .spans import SpanColumn
+
+
+class Holds(StrEnum):
+    """What a list beside the tokens holds, which decides how it follows an edit."""
+
+    ENTITIES = "entities"  # every tag but the outside one marks an entity
+    ENTITIES_OR_POS = "entities or parts of speech"  # no rows were seen, so each tag speaks for itself
+    UNNAMED_TAGS = "unnamed tags"  # numbers, of which it is not known which is the outside tag
+    CHUNKS = "chunks"  # they stay valid, and protect nothing
+    TAGS = "tags"  # only one with a prefix, such as B-, marks an entity
+    HEADS = "heads"
+    GRAPH = "graph"  # CoNLL-U's second, optional graph
+    POSITIONS = "positions"  # CoNLL-U's word numbers
+    VALUES = "values"
+    UNKNOWN = "unknown"  # no rows were seen, and the name does not say whether each token has a value
+
+
+@dataclass(frozen=True)
+class TokenColumn:
+    """A list with a value for each token.
+
+    Args:
+        filler: The tag of an inserted token. With None, it takes its neighbour's.
+        inside: The prefix of an entity's middle tokens: "I", "M", or None where no rows were seen.
+    """
+
+    column: str
+    holds: Holds = Holds.VALUES
+    filler: str | None = None
+    inside: str | None = None
+
+
+@dataclass(frozen=True)
+class Chat:
+    """The keys of a message, and the speakers whose turns are edited."""
+
+    content: str
+    speaker: str
+    turns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TextField:
+    """A column of strings, of token lists or of chat messages.
+
+    Args:
+        edited: False for a field that only follows the entities that are replaced in another.
+        joined: A column that holds the same tokens as one string, and is written anew when they change.
+    """
+
+    column: str
+    tokenized: bool = False
+    chat: Chat | None = None
+    edited: bool = True
+    spans: tuple[SpanColumn, ...] = ()
+    token_columns: tuple[TokenColumn, ...] = ()
+    joined: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return (self.column, self.chat.content) if self.chat else (self.column,)
+
+    @property
+    def columns(self) -> list[str]:
+        """This column and all that move with it."""
+        names = [self.column, *(path[0] for span in self.spans for path in span.paths)]
+        names += [listed.column for listed in self.token_columns]
+        return [*names, self.joined] if self.joined else names
+
+    def __str__(self) -> str:
+        notes = []
+        if self.chat:
+            notes.append(f"turns of {' and '.join(map(repr, self.chat.turns))}")
+        if not self.edited:
+            notes.append("not edited")
+        if self.spans:
+            notes.append(f"spans {', '.join(span.name for span in self.spans)}")
+        if per_token := [repr(each.column) for each in self.token_columns if each.holds != Holds.UNKNOWN]:
+            notes.append(f"per token {', '.join(per_token)}")
+        return f"{self.column!r} ({'; '.join(notes)})" if notes else repr(self.column)
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Strings that repeat a stretch of the text without saying where: an entity's name, or an answer."""
+
+    path: Path
+    answer: bool = False

@@ -1,0 +1,66 @@
+"""What columns are usually called."""
+
+import re
+from collections.abc import Iterable
+
+TEXTS = ("text", "sentence", "tokens", "token", "context")
+TOKENS = ("tokens", "token", "words")
+PAIRS = (
+    ("premise", "hypothesis"),
+    ("text", "text_pair"),
+    ("sentence", "sentence_pair"),
+    ("claim", "evidence"),
+    *(("question", other) for other in ("context", "sentence", "passage", "paragraph", "text")),
+    *(("query", other) for other in ("passage", "document", "text")),
+    *(
+        (f"{stem}{gap}{first}", f"{stem}{gap}{second}")
+        for stem in ("sentence", "text", "question", "sent", "tokens", "s", "q")
+        for gap in ("", "_", " ")
+        for first, second in ("12", "ab")
+    ),
+)
+# A message's text and speaker, and who the user is: OpenAI's form and ShareGPT's.
+MESSAGES = (("content", "role", ("user",)), ("value", "from", ("human", "user")))
+
+LABELS = ("label", "relation", "labels", "category", "class", "intent", "sentiment", "target")
+LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics")
+# Taken only where the rows have no other target, in this order.
+LIKELY_LABELS = (re.compile(r".+_(label|judge?ment)", re.I), re.compile(r"(.+_)?(score|rating)", re.I))
+LINEAGE = ("source_index", "copy")
+MODEL_INPUTS = ("input_ids", "offset_mapping")
+
+ENTITY_TAGS = re.compile(
+    r"(?!.*(pos|chunk|dep|stanford))(.*_)?(ner|tags?|labels?|slots?|bio|iob2?)(_.*)?", re.I
+)
+PARTS_OF_SPEECH = ("upos", "pos_tags", "pos", "xpos")
+HEADS = ("head", "heads", "stanford_head")
+ALWAYS_PER_TOKEN = re.compile(r".*_tags|[ux]?pos|lemmas?|deprel|stanford_.*")
+USUALLY_PER_TOKEN = re.compile(
+    r"id|feats|deps|misc|morph\w*|rationales?|weights|lengths|masks?|shapes?|stems?|norms?|b?boxes|bbox|spaces"
+    r"|space_after|(trailing_)?whitespace|lid|lang(uage)?_ids|chunks?|column_\d+|(token|word)_\w+|is_\w+",
+    re.I,
+)
+PER_ROW = re.compile(
+    r"(topic|keyword|keyphrase|categor(y|ie)|genre|author|intent|emotion|domain|source|annotator|hashtag|url"
+    r"|choice|option|theme|subject|vote|embedding)s?(_ids)?",
+    re.I,
+)
+
+ARGUMENTS = {"e1": ("e1", "subj", "head", "h"), "e2": ("e2", "obj", "tail", "t")}
+LINKS = re.compile(r"(kb|entity|wikidata|wikipedia)_?(id|title)|qid|wikidata|ur[il]|link", re.I)
+QUOTES = re.compile(
+    r"(head|tail|subj(ect)?|obj(ect)?|e[12]|h|t|entit(y|ies)_?[12]?|mention|aspect|term|trigger|(?P<answer>answers?))"
+    r"(_(text|word|name|mention|term|entity))?",
+    re.I,
+)
+
+
+def first_named(options: Iterable[str], names: Iterable[str]) -> str | None:
+    """The first option among `names`, in whatever case it is written there."""
+    spelled = {name.strip().lower(): name for name in names}
+    return next((spelled[option] for option in options if option in spelled), None)
+
+
+def words(name: str) -> list[str]:
+    """`e1_startChar` is e, 1, start and char."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name)]
