@@ -16,13 +16,13 @@ from ..versions import RELEASE
 COMMANDS = ("augment", "preview", "train", "evaluate", "predict", "study", "tune")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="hf-textaug", description="Augment labelled text, train on it, and learn whether it helped."
     )
     parser.add_argument("--version", action="version", version=RELEASE)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f".{name}", __name__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -31,7 +31,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else list(argv)
+    args = build_parser([word for word in words[:1] if word in COMMANDS] or COMMANDS).parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the text's script, as on Windows
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..augmenters import Augmenter
 from ..errors import TextAugError
-from ..schema.sources import BATCH_ROWS, tables, training_split
+from ..schema.sources import BATCH_ROWS, in_arrow, tables, training_split
 from .copies import ADDED, FRESH, Copier, Summary, row_keys
 
 _STATUS = "__status__"  # a column, since a mapped function may run in another process or not at all
@@ -57,6 +57,7 @@ def augment(
             f"augment takes a data set, not a {type(train).__name__}. Use ta.read(file) or Dataset.from_dict(...)."
         )
     streamed = isinstance(train, datasets.IterableDataset)
+    train = train if streamed else in_arrow(train)
     copier = Copier.planned(train, augmenter, copies, keep_original, only_labels, balance, endless=streamed)
     added = ADDED
     if edits := copier.schema.roles.edits:
@@ -77,22 +78,24 @@ def _features(data: Any, added: pa.Schema) -> Any:
     return Features({**data.features, **Features.from_arrow_schema(added)}) if data.features else None
 
 
-def _copied(train: Any, copier: Copier, added: pa.Schema, drop_duplicates: bool, num_proc: int | None) -> Any:
+def _copied(arrow: Any, copier: Copier, added: pa.Schema, drop_duplicates: bool, num_proc: int | None) -> Any:
     import datasets
 
-    arrow, features = train.with_format("arrow"), _features(train, added.append(pa.field(_STATUS, pa.int8())))
-    copier(arrow[:1], 0)  # loads the kernels and resources once, before any worker is forked
-    if len(train):
+    features = _features(arrow, added.append(pa.field(_STATUS, pa.int8())))
+    if num_proc:
+        copier(arrow[:1], 0)  # loads the kernels and resources once, before any worker is forked
+    if len(arrow):
         result = arrow.map(
             _rows_and_statuses, fn_kwargs={"copier": copier}, num_proc=num_proc, features=features, **_MAP
         )
     else:
         result = datasets.Dataset.from_dict({name: [] for name in features}, features)
     statuses = result.data[_STATUS].to_numpy()
-    result = result.remove_columns(_STATUS).with_format(None)
+    result = result.remove_columns(_STATUS)
+    result.reset_format()
     if drop_duplicates and statuses.any():
         result = result.select(np.flatnonzero(statuses == FRESH))
-    result.info.description = str(Summary.of(len(train), statuses, drop_duplicates))
+    result.info.description = str(Summary.of(len(arrow), statuses, drop_duplicates))
     if datasets.is_progress_bar_enabled():
         print(result.info.description, file=sys.stderr)
     return result

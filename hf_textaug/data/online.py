@@ -12,7 +12,7 @@ from torch.utils.data import ConcatDataset, Subset, get_worker_info
 
 from ..augmenters import Augmenter
 from ..errors import TextAugError
-from ..schema.sources import as_table
+from ..schema.sources import as_table, in_arrow
 
 Transform = Callable[[dict[str, list]], Mapping[str, Any]]
 
@@ -44,7 +44,7 @@ class Online(torch.utils.data.Dataset):
     """
 
     def __init__(self, data: Dataset, augmenter: Augmenter, transform: Transform | None) -> None:
-        self.data, self.augmenter, self.transform = data.with_format("arrow"), augmenter, transform
+        self.data, self.augmenter, self.transform = data, augmenter, transform
         self._edited: tuple[int, dict[str, list]] | None = None
         # These three are in shared memory, so that workers and the main process see the same values.
         self._given_epoch = _shared(_NEVER_SET)
@@ -89,7 +89,7 @@ class Online(torch.utils.data.Dataset):
 
     def __getitems__(self, indices: Sequence[int]) -> list[Mapping[str, Any]]:
         """A loader's batch."""
-        if self._given_epoch == _NEVER_SET and self._current_pass() is None:
+        if int(self._given_epoch) == _NEVER_SET and self._current_pass() is None:
             self._rows_without_epoch += len(indices)
             if self._rows_without_epoch > _PASSES_WITHOUT_EPOCH * len(self.data):
                 raise TextAugError(
@@ -181,4 +181,5 @@ def online(data: Dataset, augmenter: Augmenter, transform: Transform | None = No
             "The rows already hold input_ids, so the model would never see the edits. Pass the rows before "
             "tokenising, with transform=lambda batch: tokenizer(batch['text'])."
         )
-    return Online(data, augmenter.fitted(data.with_format(None)), transform)
+    data = in_arrow(data)
+    return Online(data, augmenter.fitted(data), transform)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from .. import io as files
+from .. import io
 from ..errors import TextAugError
 from ..io import side_file
 from ..schema.sources import BATCH_ROWS
@@ -24,15 +24,22 @@ PART_ROWS = 100_000
 Numbered = tuple[int, pa.Table]  # with the index of its first row
 
 
-@dataclass(frozen=True)
+@dataclass
 class Input:
-    """A file that is read anew each time that it is iterated."""
+    """A file that is read anew each time that it is iterated. A look at its first table costs no second read."""
 
     name: str
     options: dict[str, Any] = field(default_factory=dict)
+    _begun: tuple[pa.Table, Iterator[pa.Table]] | None = None
 
     def __iter__(self) -> Iterator[pa.Table]:
-        return iter(files.tables(self.name, **self.options))
+        if self._begun is None:
+            rest = iter(io.tables(self.name, **self.options))
+            self._begun = next(rest), rest
+        first, rest = self._begun
+        yield first
+        self._begun = None
+        yield from rest
 
     def numbered(self, part_rows: int = PART_ROWS) -> Iterator[Numbered]:
         """Batches of which none straddles two parts."""
@@ -66,7 +73,7 @@ class CopyJob:
 
     def to_file(self, target: str | Path, overwrite: bool = False) -> None:
         with tqdm(unit=" rows", unit_scale=True, disable=None) as progress:
-            files.write(self._outputs(self.source.numbered(), progress), target, overwrite=overwrite)
+            io.write(self._outputs(self.source.numbered(), progress), target, overwrite=overwrite)
 
     def to_parts(
         self,
@@ -105,7 +112,7 @@ class CopyJob:
             ):
                 part = folder / f"part-{number:05d}{ending}"
                 if number % world == rank and not part.exists():
-                    files.write(self._outputs(batches, progress), part)
+                    io.write(self._outputs(batches, progress), part)
 
     def _outputs(self, batches: Iterable[Numbered], progress: tqdm) -> Iterator[pa.Table]:
         for size, (table, statuses) in self._copied(batches):

@@ -249,7 +249,11 @@ class Schema:
 
     def __getstate__(self) -> tuple[str, Tokenizer | None]:
         # `datasets` hashes a pickle slowly, object by object, and it must not hold what is filled in on use.
-        return json.dumps(self.to_dict()), self.roles.tokenizer
+        return self._json, self.roles.tokenizer
+
+    @cached_property
+    def _json(self) -> str:
+        return json.dumps(self.to_dict())
 
     def __setstate__(self, state: tuple[str, Tokenizer | None]) -> None:
         loaded = self.from_dict(json.loads(state[0]))

@@ -20,9 +20,19 @@ def training_split(data: Any) -> Any:
     return data["train"]
 
 
+def in_arrow(data: Any) -> Any:
+    """A Dataset in the Arrow format. Changing the format copies the Dataset, which small jobs notice."""
+    format = data.format
+    return (
+        data
+        if format["type"] == "arrow" and format["columns"] == data.column_names
+        else data.with_format("arrow")
+    )
+
+
 def as_table(data: Any) -> pa.Table:
     """The rows of a Dataset in their current order, whatever its format."""
-    return data.with_format("arrow")[:]
+    return in_arrow(data)[:]
 
 
 def sample(data: Any) -> pa.Table:
@@ -30,7 +40,9 @@ def sample(data: Any) -> pa.Table:
     data = training_split(data)
     if isinstance(data, pa.Table):
         return data
-    rows = SAMPLE_ROWS if isinstance(data, Sized) else BATCH_ROWS  # a stream may be slow to read
+    if hasattr(data, "with_format") and isinstance(data, Sized):
+        return in_arrow(data)[:SAMPLE_ROWS]
+    rows = BATCH_ROWS if hasattr(data, "with_format") else SAMPLE_ROWS  # a stream may be slow to read
     return next(tables(data, rows), pa.table({"text": pa.array([], pa.string())}))
 
 

@@ -45,6 +45,7 @@ def loose_leaves(columns: Columns, texts: tuple[TextField, ...]) -> list[tuple[P
     followed: set[tuple[str | None, ...]] = {(columns.roles.id,), *((name,) for name in names.LINEAGE)}
     for field in texts:
         followed |= {field.path, (field.joined,), *(path for span in field.spans for path in span.paths)}
+        followed |= {span.kind for span in field.spans if span.kind}
         for name in (listed.column for listed in field.token_columns):
             # Lists of numbers follow their tokens too, but offsets among them would not change.
             if is_text(columns.types[name].value_type) or not _EDGE.search(name):
