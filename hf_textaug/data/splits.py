@@ -15,6 +15,7 @@ from ..schema import Schema
 from ..schema.markers import MARKER
 from ..schema.sentences import sentences
 from ..schema.sources import as_table
+from ..schema.targets.labels import label_name
 
 _MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")
 
@@ -31,10 +32,13 @@ def _codes(values: list) -> np.ndarray:
     return np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.int64)
 
 
-def _numbers(table: pa.Table, name: str) -> list[int | None]:
+def _numbers(table: pa.Table, name: str) -> list[Any]:
     """A column of lineage. pandas fills its gaps with NaN, and then writes the rest as 1.0, 2.0."""
-    values = (float(v or "nan") if isinstance(v, str) else v for v in table[name].to_pylist())
-    return [None if value is None or value != value else int(value) for value in values]
+    labels = (label_name(value, None) for value in table[name].to_pylist())
+    return [
+        int(label.removesuffix(".0")) if label and re.fullmatch(r"\d+(\.0)?", label) else label
+        for label in labels
+    ]
 
 
 def _sources(table: pa.Table, schema: Schema, strata: np.ndarray) -> list[Any]:
@@ -47,7 +51,7 @@ def _sources(table: pa.Table, schema: Schema, strata: np.ndarray) -> list[Any]:
     if not joined or not copies:
         return sources if copies else joined
     in_one_run = joined[-1] - joined[0] == len(joined) - 1
-    if in_one_run and max(copies.values()) < len(joined):
+    if in_one_run and all(source in range(len(joined)) for source in copies.values()):
         # Tags change with their mentions, so only a row's own label can confirm the link.
         labelled = schema.target is not None and schema.target.column == schema.label
         if not labelled or all(strata[row] == strata[joined[source]] for row, source in copies.items()):

@@ -1,7 +1,6 @@
 """A trained model of any kind, with what it takes to predict, score, save and share it."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,11 @@ from ..schema import Schema
 from ..schema.guess.names import TEXTS, first_named
 from ..schema.markers import check_markers
 from ..schema.targets import PerWord, Scores
+from ..schema.targets.labels import as_read
 from ..storage import atomic_write
 from .card import model_card
 from .folders import CLASSIFIER_FILE, check_replaceable
-from .inputs.examples import Examples, table_of
+from .inputs.examples import Examples, has_column_names, is_single, table_of
 from .loading import CLASSIFIER_FORMAT, load_parts
 from .predictors import predictor_for
 
@@ -78,6 +78,8 @@ class Classifier:
             return data
         wanted = len(self.schema.texts)
         table = table_of(data, pairs=wanted > 1)
+        if not has_column_names(data):
+            roles = {"text": table.column_names}
         schema = self.schema.applied_to(table, **roles)
         if wanted == 1 < len(schema.texts) and (main := first_named(TEXTS, [t.column for t in schema.texts])):
             schema = self.schema.applied_to(table, **roles | {"text": main})
@@ -93,11 +95,11 @@ class Classifier:
         """What the model predicts for each row: a label, a list of labels, a number, tags or spans.
 
         Args:
-            data: A Dataset, or a list of texts, token lists, pairs, chats or rows. One string or one row gives
+            data: A Dataset, or a list of texts, token lists, pairs, chats or rows. One string, row or chat gives
                 one prediction.
             **roles: Which column is which, where the training rows had others.
         """
-        if isinstance(data, str) or (isinstance(data, Mapping) and not hasattr(data, "column_names")):
+        if is_single(data, self.schema):
             return self.predict([data], **roles)[0]
         return self.predict_with_confidence(data, **roles)[0]
 
@@ -118,7 +120,7 @@ class Classifier:
         Returns:
             An array with a row for each row. A tagger gives a list of such arrays, with a row for each word.
         """
-        if isinstance(data, str):
+        if is_single(data, self.schema):
             return self.predict_proba([data], **roles)[0]
         logits = self.predictor.logits(self.examples(data, **roles))
         if isinstance(self.target, PerWord):
@@ -139,11 +141,15 @@ class Classifier:
             check_markers(rows.sentences)
         first_rows: dict[str, int] = {}
         for row, value in enumerate(rows.targets):
-            for label in self.target.labels_in(value):
+            for label in filter(None, map(self.target.scored_as, self.target.labels_in(value))):
                 first_rows.setdefault(label, row)
-        strange = [label for label in first_rows if label not in self.target.names]
-        if strange and len(strange) == len(first_rows):
-            raise RowError(first_rows[strange[0]], str(unknown("label", strange[0], self.target.names)))
+        known = list(filter(None, dict.fromkeys(map(self.target.scored_as, self.target.names))))
+        strange = [label for label in first_rows if label not in known]
+        # A label that is only spelled otherwise would make a good model look bad, as would other labels throughout.
+        refused = [label for label in strange if as_read(label) in map(as_read, known)]
+        if refused or (strange and len(strange) == len(first_rows) and not self.target.finds_entities):
+            label = (refused or strange)[0]
+            raise RowError(first_rows[label], str(unknown("label", label, known)))
         for label in strange:
             logger.warning(
                 "Row %d has the label %r, which training lacks. It counts as wrong.", first_rows[label], label

@@ -52,7 +52,8 @@ class NetworkPredictor:
     def __init__(self, model: Any, tokenizer: Any, schema: Schema | None) -> None:
         self.model, self.tokenizer = model, tokenizer
         own = _own_schema(model)
-        self.schema = schema or own
+        # `build`'s model keeps its schema, so that it can be wrapped again after a Trainer has trained it.
+        self.schema = vars(model)["_schema"] = schema or vars(model).get("_schema") or own
         self.target, expected = self.schema.required_target(), own.required_target()
         if self.target.names != expected.names or isinstance(self.target, PerWord) != isinstance(
             expected, PerWord

@@ -53,6 +53,8 @@ def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
     while fields or is_list(array.type):
         if is_list(array.type):
             array, rows = array.flatten(), np.repeat(rows, lengths(array))
+        elif pa.types.is_null(array.type):  # no row has any
+            return array[:0], rows[:0]
         else:
             array = array.flatten()[array.type.get_field_index(fields.pop(0))]
     return array, rows

@@ -39,7 +39,7 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
         return lazy.updated(data, update(table))
     if table is None:
         columns = {name: _plain(value) for name, value in data.items()}
-        single = _is_row(columns, roles)
+        single = is_row(columns, roles)
         table = _table({name: [value] for name, value in columns.items()} if single else columns)
         table = lazy.with_features(table, data)
     changed = {name: values.to_pylist() for name, values in update(table).items()}
@@ -62,7 +62,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _is_row(columns: Mapping[str, Any], roles: Roles) -> bool:
+def is_row(columns: Mapping[str, Any], roles: Roles) -> bool:
     """A row of tokens looks like a batch of strings, so the column's role has to decide."""
     if not all(isinstance(value, list) for value in columns.values()):
         return True

@@ -64,6 +64,12 @@ class Roles:
 
 
 def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
-    """The names of each `ClassLabel` column, or list of them, among a data set's features."""
-    leaves = {column: getattr(feature, "feature", feature) for column, feature in features.items()}
-    return {column: list(leaf.names) for column, leaf in leaves.items() if hasattr(leaf, "int2str")}
+    """The names of each `ClassLabel` among a data set's features. One within a struct is "column.field"."""
+    found: dict[str, list[str]] = {}
+    for column, feature in features.items():
+        feature = getattr(feature, "feature", feature)
+        if isinstance(feature, Mapping):
+            found |= {f"{column}.{field}": names for field, names in class_names(feature).items()}
+        elif hasattr(feature, "int2str"):
+            found[column] = list(feature.names)
+    return found

@@ -85,5 +85,5 @@ class Rows:
 
 def _active(passages: Passages) -> Array:
     if chat := passages.field.chat:
-        return np.asarray(pc.is_in(passages.speakers, pa.array(chat.turns)))
+        return np.asarray(pc.is_in(pc.utf8_lower(passages.speakers), pa.array(map(str.lower, chat.turns))))
     return np.ones(len(passages.owners), bool)

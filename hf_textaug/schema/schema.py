@@ -19,7 +19,7 @@ from .guess import names, offsets
 from .guess.columns import Columns, saved_class_names
 from .guess.target import is_relation, label_column, target
 from .guess.texts import quotes, text_fields
-from .nested import Path, leaves
+from .nested import Path, flatten, leaves
 from .roles import Roles, Tokenizer
 from .spans import SpanColumn
 from .targets import TARGETS, Target
@@ -86,9 +86,7 @@ class Schema:
         declared = Roles().updated(**roles)
         columns = Columns.of(types, declared, rows)
         texts = text_fields(columns)
-        unfollowed, suspects = offsets.by_name(columns, texts), offsets.suspects(columns, texts)
-        if columns.rows is not None:
-            unfollowed += offsets.by_value(columns.rows, suspects)
+        unfollowed = offsets.by_name(columns, texts) + offsets.in_sample(columns, texts)
         label = label_column(columns, texts)
         label = None if label in unfollowed else label
         relation = is_relation(columns, texts, label)
@@ -104,7 +102,7 @@ class Schema:
             roles=declared,
             shape=_shape(types, declared),
             unfollowed=tuple(dict.fromkeys(unfollowed)),
-            suspects=suspects,
+            suspects=offsets.suspects(columns, texts),
         )
 
     @classmethod
@@ -125,9 +123,11 @@ class Schema:
             'relation'
         """
         types, rows = _types_and_rows(data)
-        known = {name: classes for name, classes in self.class_names.items() if name in types.names}
-        if rows is not None:  # real rows bring their own features, so there a 3 is the class called "3"
-            known = {name: classes for name, classes in known.items() if not "".join(classes).isdigit()}
+        known = {
+            name: classes
+            for name, classes in self.class_names.items()
+            if name.partition(".")[0] in types.names and not _holds_names(rows, name, classes)
+        }
         declared = self.roles.updated(**roles)
         known |= declared.class_names
         if declared == self.roles and _shape(types, declared) == self.shape:
@@ -145,6 +145,16 @@ class Schema:
                 *(name for name in settled.get(role, ()) if name not in listed),
             ]
         found = Schema.infer(types if rows is None else rows, **settled | roles | {"class_names": known})
+        # A column that had no role does not stand in for one that is missing.
+        unused = self.others
+        strange = [text.column for text in found.texts if text.column in unused]
+        if strange and not new.keys() & {"text", "tokens"}:
+            raise TextAugError(
+                f"These rows lack the text {self.texts[0].column!r}. If {strange[0]!r} is their text, name it "
+                "with text= or --text."
+            )
+        if found.target and found.target.column in unused and not new.keys() & {"label", "tags", "task"}:
+            return replace(found, target=None)
         if self.target and found.target and self.target.reads_like(found.target):
             return replace(found, target=self.target)
         return found
@@ -159,6 +169,9 @@ class Schema:
             roles["text"] = [text.column for text in self.texts]
         if self.target:
             roles["tags" if self.target.task == "tags" else "label"] = self.target.column
+        shapeless = {path[0] for path, _ in here if len(path) == 1}
+        nested = [span.start[0] for text in self.texts for span in text.spans if len(span.start) > 1]
+        roles["spans"] = [*self.roles.spans, *shapeless.intersection(nested)]
         listed = [listed for text in self.texts for listed in text.token_columns]
         roles["per_token"] = [each.column for each in listed if each.holds != Holds.UNKNOWN]
         lists = {path[0] for path, depth in self.shape if depth == 1 and self.texts[0].tokenized}
@@ -287,6 +300,13 @@ def _types_and_rows(data: Any) -> tuple[pa.Schema, pa.Table | None]:
         return data, None
     rows = sources.sample(data)
     return rows.schema, rows
+
+
+def _holds_names(rows: pa.Table | None, column: str, classes: list[str]) -> bool:
+    """Whether a column's numbers are classes that are called "1", "2" and so on, and not their ids."""
+    if rows is None or column not in rows.column_names or not "".join(classes).isdigit():
+        return False
+    return set(map(str, flatten(rows, (column,))[0].drop_null().unique().to_pylist())) <= set(classes)
 
 
 def _shape(types: pa.Schema, roles: Roles) -> Shape:

@@ -30,6 +30,7 @@ def understood(columns, **roles):
         ["sentence_A", "sentence_B"],
         ["question1", "question2"],
         ["question", "context"],
+        ["text", "text2"],
     ],
 )
 def test_both_texts_of_a_pair_are_used(names):
@@ -51,6 +52,9 @@ def test_both_texts_of_a_pair_are_used(names):
         (["1", "4.5"], "number"),
         (["3,5", "4", "2,25", "5"], "number"),
         (["1,5", "2,5", "5"], "number"),
+        (["[1 0 1]", "[0 1 0]"], "multi-label"),
+        (["['pos', 'x']", "['neg']"], "multi-label"),
+        (["250.01", "401.9"], "classes"),
         ([1.0, 0.0], "classes"),
         ([1, 2, 5], "classes"),
         (["Cause(e1,e2)", "Cause(e2,e1)", "Other"], "classes"),
@@ -215,3 +219,24 @@ def test_numbered_tags_are_intact_or_refused_and_alike_in_every_call():
             aug(ds[0])
     variants = [aug.on(features=ds.features)(ds[0]), aug.fitted(ds)(ds[0]), ds.map(aug)[0]]
     assert [(row["tokens"][:2], row["ner_tags"][:2]) for row in variants] == [(["Ann", "Berg"], [0, 1])] * 3
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"pos_tags": ["ADJ", "NOUN"]},
+        {"rationale": [0, 1]},
+        {"post_tokens": ["big", "car"]},
+        {"gold": "B-X I-X"},
+        {"tags": "PER O O"},
+    ],
+    ids=lambda others: next(iter(others)),
+)
+def test_what_belongs_to_tokens_that_are_not_there_is_refused(others):
+    with pytest.raises(ta.TextAugError, match="seems to point"):
+        ta.augment(Dataset.from_list([{"text": "big car", **others}]), ta.RandomSwap())
+
+
+def test_a_score_is_the_target_only_without_a_rival():
+    assert understood({"text": ["a"], "pair_id": ["x"], "score": [0.5]}).task == "number"
+    assert understood({"text": ["a"], "emotion": ["joy"], "confidence_score": [0.5]}).target is None

@@ -107,6 +107,13 @@ def test_the_users_turns_are_edited():
     assert [turn["value"] for turn in ta.RandomSwap()(shared)["conversations"]] == ["car big", "old bus"]
 
 
+def test_messages_come_before_other_strings_or_are_refused():
+    chat = [{"role": "User", "content": "big car"}]
+    assert contents(ta.RandomSwap()({"messages": chat, "context": "a b"})) == ["car big"]
+    with pytest.raises(ta.TextAugError, match="'messages' holds"):
+        ta.RandomSwap()({"messages": [{"role": "user", "content": [{"text": "big car"}]}], "source": "a b"})
+
+
 def test_edits_name_their_field_and_an_error_its_row():
     edits = ta.RandomDelete().on(edits="edits")({"messages": CHAT, "n": 1})["edits"]
     assert [edit["field"] for edit in edits] == ["messages[1]", "messages[3]"]

@@ -11,16 +11,31 @@ from datasets import Dataset
 from ...errors import TextAugError
 from ...schema import Schema
 from ...schema.markers import check_markers
-from ...schema.records import text_list
+from ...schema.records import is_row, text_list
 from ...schema.sentences import field_strings
 from ...schema.sources import as_table
 from ...schema.targets import PerWord, Target, Words
 
 
+def is_single(data: Any, schema: Schema) -> bool:
+    """Whether `data` is one string, one row or one chat, and not a batch of them."""
+    if isinstance(data, Mapping):
+        return not hasattr(data, "column_names") and is_row(data, schema.roles)
+    if (chat := schema.texts[0].chat) and isinstance(data, list) and data:
+        return isinstance(data[0], Mapping) and chat.speaker in data[0]
+    return isinstance(data, str)
+
+
+def has_column_names(data: Any) -> bool:
+    return isinstance(data, Dataset | pa.Table | Mapping) or isinstance(next(iter(data), None), Mapping)
+
+
 def table_of(data: Any, pairs: bool = False) -> pa.Table:
-    """A Dataset, or a list of texts, token lists, rows or chats, as a table. With `pairs`, a list of pairs."""
+    """A Dataset, a batch, or a list of texts, token lists, rows or chats, as a table. With `pairs`, a list of pairs."""
     if isinstance(data, Dataset | pa.Table):
         return as_table(data) if isinstance(data, Dataset) else data
+    if isinstance(data, Mapping) and all(isinstance(values, list) for values in data.values()):
+        return pa.table(dict(data))
     if (texts := text_list(data)) is not None:
         return pa.table({"text": pa.array(texts, pa.string())})
     if isinstance(data, Mapping | str) or not hasattr(data, "__len__") or hasattr(data, "columns"):

@@ -103,6 +103,10 @@ def fit(
         raise TextAugError(f"The seed must be a whole number from 0 to {2**20 - 1:,}, not {seed!r}.")
     if output:
         _check_output(output, overwrite)
+    if not isinstance(train, Dataset):
+        raise TextAugError(
+            f"fit takes one Dataset, not a {type(train).__name__}. Use ta.read(file) or Dataset.from_list(rows)."
+        )
     table = table_of(train)
     schema = schema or Schema.infer(table, **settings.roles)
     # Faults are named by their row, before the split renumbers the rows.

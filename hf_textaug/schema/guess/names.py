@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 TEXTS = ("text", "sentence", "tokens", "token", "context")
 TOKENS = ("tokens", "token", "words")
-PAIRS = (
+PAIRS: tuple[tuple[str, str], ...] = (
     ("premise", "hypothesis"),
     ("text", "text_pair"),
     ("sentence", "sentence_pair"),
     ("claim", "evidence"),
+    *((first, "hypothesis") for first in ("text", "sentence", "context")),
+    *((first, "response") for first in ("context", "prompt")),
     *(("question", other) for other in ("context", "sentence", "passage", "paragraph", "text")),
     *(("query", other) for other in ("passage", "document", "text")),
     *(
@@ -19,13 +21,16 @@ PAIRS = (
         for first, second in ("12", "ab")
     ),
 )
+PAIRS += tuple((stem, f"{stem}{gap}2") for stem in ("text", "sentence") for gap in ("", "_"))
+JOINED = ("text", "sentence", "utterance", "query", "content")  # beside their tokens
 # A message's text and speaker, and who the user is: OpenAI's form and ShareGPT's.
-MESSAGES = (("content", "role", ("user",)), ("value", "from", ("human", "user")))
+MESSAGES = (("content", "role", ("user", "human")), ("value", "from", ("human", "user")))
 
 LABELS = ("label", "relation", "labels", "category", "class", "intent", "sentiment", "target")
 LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics")
-# Taken only where the rows have no other target, in this order.
-LIKELY_LABELS = (re.compile(r".+_(label|judge?ment)", re.I), re.compile(r"(.+_)?(score|rating)", re.I))
+# These are taken only where the rows have no other target.
+LIKELY_LABELS = re.compile(r".+_(label|judge?ment)", re.I)
+SCORES = re.compile(r"(.+_)?(score|rating)", re.I)
 LINEAGE = ("source_index", "copy")
 MODEL_INPUTS = ("input_ids", "offset_mapping")
 
@@ -37,9 +42,10 @@ HEADS = ("head", "heads", "stanford_head")
 ALWAYS_PER_TOKEN = re.compile(r".*_tags|[ux]?pos|lemmas?|deprel|stanford_.*")
 USUALLY_PER_TOKEN = re.compile(
     r"id|feats|deps|misc|morph\w*|rationales?|weights|lengths|masks?|shapes?|stems?|norms?|b?boxes|bbox|spaces"
-    r"|space_after|(trailing_)?whitespace|lid|lang(uage)?_ids|chunks?|column_\d+|(token|word)_\w+|is_\w+",
+    r"|space_after|(trailing_)?whitespace|lid|lang(uage)?(s|_ids)|chunks?|column_\d+|(token|word)_\w+|is_\w+",
     re.I,
 )
+NEEDS_TOKENS = re.compile(r"(.*_)?tokens?|(.*ner|pos|chunk)_tags|[ux]pos|lemmas|rationales?")
 PER_ROW = re.compile(
     r"(topic|keyword|keyphrase|categor(y|ie)|genre|author|intent|emotion|domain|source|annotator|hashtag|url"
     r"|choice|option|theme|subject|vote|embedding)s?(_ids)?",

@@ -17,14 +17,15 @@ _IN_TEXT = re.compile(
     r"|answer|mention|target|term|byte)s?|\d+"
 )
 _NOT_IN_TEXT = re.compile(
-    r"time|date|year|month|day|ms|sec|seconds|timestamp|id|image|pixel|box|b?boxes|page"
+    r"time|date|year|month|day|ms|sec|seconds|timestamp|id|image|pixel|box|b?boxes|page|price|num|count"
 )
 _ANNOTATION = re.compile(
     r"entit(y|ies)|ents|ner|spans?|ann(otations?)?|mentions?|tags?|labels?|slots?|bio|iob"
 )
 _SPANS_AS_TEXT = r"""^\s*\[\s*[\[(]\s*\d|["'](start|begin|offset)\w*["']\s*:"""
 _TAG, _GAP = r"(?:O|[BIESLUM][-_][^\s,;|'\"]+)", r"[\s,;|'\"]+"
-_IN_A_STRING = re.compile(rf"{_SPANS_AS_TEXT}|^[\['\"]*{_TAG}(?:{_GAP}{_TAG})+(?:{_GAP}|\]|$)")
+_BARE_TAGS = r"^(?=.*\bO\b.*\bO\b)[A-Z_-]+(?:[ ,;|]+[A-Z_-]+)+$"  # such as "PER PER O O"
+_IN_A_STRING = re.compile(rf"{_SPANS_AS_TEXT}|{_BARE_TAGS}|^[\['\"]*{_TAG}(?:{_GAP}{_TAG})+(?:{_GAP}|\]|$)")
 _IN_A_LIST = re.compile(rf"{_SPANS_AS_TEXT}|^B-\S+$")
 
 
@@ -82,6 +83,15 @@ def suspects(columns: Columns, texts: tuple[TextField, ...]) -> tuple[Path, ...]
     )
 
 
+def in_sample(columns: Columns, texts: tuple[TextField, ...]) -> list[str]:
+    """The columns that the rows give away. Those that their names do not make suspect get a quick look."""
+    if columns.rows is None:
+        return []
+    strings = tuple(path for path, kind, depth in loose_leaves(columns, texts) if is_text(kind) and not depth)
+    plain = tuple(path for path in strings if len(path) == 1 and path[0] not in names.JOINED)
+    return by_value(columns.rows, suspects(columns, texts)) + by_value(columns.rows.slice(0, 5), plain)
+
+
 def by_value(table: pa.Table, paths: tuple[Path, ...]) -> list[str]:
     """The columns that hold spans or tags in a string, or tags that have no tokens. Each value speaks alone."""
     found = []
@@ -98,10 +108,10 @@ def by_value(table: pa.Table, paths: tuple[Path, ...]) -> list[str]:
 def _needs_tokens(columns: Columns, name: str) -> bool:
     if not is_list(columns.types[name]):
         return False
-    if name in ("tokens", "token"):  # they would go on spelling the text as it was
-        return is_text(columns.types[name].value_type)
+    if name.startswith("rationale") and is_text(columns.types[name].value_type):  # reasons, in words
+        return False
     tagged = any(tag.startswith("B-") for tag in columns.class_names.get(name, ()))
-    return tagged or name == columns.roles.tags or name.endswith("ner_tags")
+    return tagged or name == columns.roles.tags or bool(names.NEEDS_TOKENS.fullmatch(name))
 
 
 def _like_offsets(path: Path, kind: pa.DataType, depth: int) -> bool:

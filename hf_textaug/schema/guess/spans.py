@@ -25,12 +25,11 @@ def span_columns(
             if span := _span_column(columns, name, text in tokenized):
                 found[text] += (span,)
                 taken.update(path[0] for path in span.paths)
-    for name in sorted(set(columns.roles.spans) - taken):
-        if any(not pa.types.is_null(kind) for _, kind, _ in leaves(columns.types[name], ())):
-            raise TextAugError(
-                f"{name!r} is not spans. It needs the fields 'start' and 'end', or a column beside it whose "
-                "name has 'end' where its own has 'start'."
-            )
+    if shapeless := set(columns.roles.spans) - taken:
+        raise TextAugError(
+            f"{min(shapeless)!r} is not spans. It needs the fields 'start' and 'end', or a column beside it whose "
+            "name has 'end' where its own has 'start'."
+        )
     return found
 
 
@@ -42,6 +41,8 @@ def _span_column(columns: Columns, name: str, tokenized: bool) -> SpanColumn | N
     if name in ("h", "t") and "pos" in keys and keys["pos"][1] == 1:  # OpenNRE
         text = (name, "name") if "name" in keys else None
         return SpanColumn((name, "pos"), (name, "pos"), text, role=_role(name), links=_links(columns, name))
+    if declared and all(pa.types.is_null(kind) for _, kind, _ in leaves(columns.types[name], ())):
+        return SpanColumn((name, "start"), (name, "end"))  # no row has a span, so the column has no shape
     if declared:
         return _nested(columns, name, tokenized) or _side_by_side(columns, name)
     # Ranges of tokens may or may not include their end, so they have to be declared.
@@ -75,12 +76,25 @@ def _nested(columns: Columns, name: str, tokenized: bool) -> SpanColumn | None:
         pa.types.is_integer(keys[key][0]) or pa.types.is_null(keys[key][0]) for _, key in (start, end)
     ):
         return None
-    quote = path("text", "word", "mention", "term", "surface", "span_text")
+    quote = path(
+        "text", "word", "mention", "term", "surface", "span_text", "entity_text", "phrase", "content"
+    )
     return SpanColumn(
         start,
         end,
         text=quote or path("value", "name"),
-        kind=path("label", "type", "entity_group", "entity", "tag"),
+        kind=path(
+            "label",
+            "type",
+            "entity_group",
+            "entity",
+            "tag",
+            "entity_type",
+            "category",
+            "class",
+            "ner",
+            "kind",
+        ),
         role=_role(name) if keys[start[1]][1] == 0 else None,
         quoted=bool(quote) and not tokenized,
         links=_links(columns, name),

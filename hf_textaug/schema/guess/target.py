@@ -1,16 +1,18 @@
 """What a model would learn from the rows."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import TextAugError
 from ..fields import Holds, TextField
 from ..markers import MARKER
-from ..nested import column, flatten, is_list, lengths
+from ..nested import flatten, is_list, is_text
 from ..targets import CharacterSpans, Classes, MultiLabel, Number, Tags, Target
+from ..targets.labels import MOST_GRADES
+from ..targets.multi_label import written_list
 from ..targets.number import as_number
 from . import names
 from .columns import Columns
@@ -31,8 +33,16 @@ def label_column(columns: Columns, texts: tuple[TextField, ...]) -> str | None:
     if columns.roles.task in (None, "tags", "spans") and (_tags(columns, texts) or _spans(columns, texts)):
         return None
     lists = [name for name, kind in free.items() if is_list(kind) and not pa.types.is_nested(kind.value_type)]
-    likely = (name for pattern in names.LIKELY_LABELS for name in single if pattern.fullmatch(name))
-    return names.first_named(names.LABEL_LISTS, lists) or next(likely, None)
+    if name := names.first_named(names.LABEL_LISTS, lists):
+        return name
+    likely = [name for name in single if names.LIKELY_LABELS.fullmatch(name)]
+    # A score is often about something else, so it must have no rival.
+    if not any(
+        is_text(free[name]) and "id" not in names.words(name) and not names.SCORES.fullmatch(name)
+        for name in single
+    ):
+        likely += [name for name in single if names.SCORES.fullmatch(name)]
+    return next(iter(likely), None)
 
 
 def is_relation(columns: Columns, texts: tuple[TextField, ...], label: str | None) -> bool:
@@ -94,14 +104,12 @@ def _spans(columns: Columns, texts: tuple[TextField, ...]) -> CharacterSpans | N
     return CharacterSpans(span.start[0]) if (span := next(iter(named + found), None)) else None
 
 
-def _row_target(columns: Columns, name: str) -> Target:
+def _row_target(columns: Columns, name: str) -> Target | None:
     task, kind = columns.roles.task, columns.types[name]
     if is_list(kind) and task in (None, "multi-label", "relation"):
         return MultiLabel(name, multi_hot=_is_multi_hot(columns, name))
     if pa.types.is_nested(kind):
-        raise TextAugError(
-            f"{name!r} holds {kind}, not one label a row. Name another with label= or --label."
-        )
+        return None
     if task == "number":
         return Number(name)
     if task in ("classes", "relation") or name in columns.class_names or pa.types.is_integer(kind):
@@ -110,13 +118,17 @@ def _row_target(columns: Columns, name: str) -> Target:
     if values is None:
         values = [0.5] if pa.types.is_floating(kind) else []
     strings = [value for value in values if isinstance(value, str) and value.strip()]
+    if strings and all(string.startswith("[") and string.endswith("]") for string in strings):
+        return MultiLabel(name, multi_hot=_are_flags(list(map(written_list, strings))))
     if task == "multi-label":
         return MultiLabel(name, separator=max(",|;", key="".join(strings).count))
     for separator in ",|;":
         if _are_lists(strings, separator):
             return MultiLabel(name, separator=separator)
     numbers = [as_number(value) for value in values if str(value).strip() not in ("", "nan")]
-    if None not in numbers and any(number % 1 for number in numbers if number):
+    # A few numbers that were saved as text, and all with a point, are codes, as "250.01" is a diagnosis.
+    codes = 0 < len(strings) <= MOST_GRADES and all("." in string for string in strings)
+    if None not in numbers and not codes and any(number % 1 for number in numbers if number):
         return Number(name)
     return Classes(name)
 
@@ -128,9 +140,12 @@ def _is_multi_hot(columns: Columns, name: str) -> bool:
         return pa.types.is_floating(kind) or pa.types.is_boolean(kind)
     if columns.rows is None:
         return name not in columns.class_names
-    sizes = lengths(column(columns.rows, name).drop_null())
-    same_size = len(sizes) > 0 and sizes.min() == sizes.max() > 1
-    return same_size and set(columns.distinct((name,)) or ()) <= {0, 1}
+    return _are_flags(columns.rows[name].drop_null().to_pylist())
+
+
+def _are_flags(lists: list[list[Any]]) -> bool:
+    sizes = set(map(len, lists))
+    return len(sizes) == 1 and sizes.pop() > 1 and all(set(labels) <= {0, 1} for labels in lists)
 
 
 def _are_lists(labels: list[str], separator: str) -> bool:

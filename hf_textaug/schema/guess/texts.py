@@ -24,7 +24,7 @@ def text_fields(columns: Columns) -> tuple[TextField, ...]:
     for name in texts:
         if name in tokenized:
             own = [other for other in lists if columns.owner(other, tokenized) == name]
-            joined = names.first_named(("text", "sentence"), set(columns.strings) - set(texts))
+            joined = names.first_named(names.JOINED, set(columns.strings) - set(texts))
             per_token = token_columns(columns, name, own)
             joined = joined if len(texts) == 1 else None
             fields.append(TextField(name, True, spans=spans[name], token_columns=per_token, joined=joined))
@@ -76,7 +76,10 @@ def _found(columns: Columns) -> list[str]:
             return [spelled[first], spelled[second]]
     named = names.first_named(names.TEXTS, [name for name in columns.types if name not in names.TOKENS])
     chats = [name for name in columns.types if _chat(columns, name)]
-    if name := named or tokens or names.first_named(["messages"], chats):
+    messages = names.first_named(["messages"], [name for name in columns.types if columns.keys(name)])
+    if messages and named not in ("text", "sentence"):
+        return [messages]
+    if name := named or tokens:
         return [name]
     label = roles.label or names.first_named(names.LABELS, columns.strings)
     others = chats or [name for name in columns.strings if name not in (label, roles.id)]
@@ -93,7 +96,7 @@ def _tokens_lead(columns: Columns, tokens: str) -> bool:
     roles = columns.roles
     if roles.tags or roles.per_token or columns.types.keys() & {"subj_start", "h"}:
         return True
-    if any(map(is_per_token_name, columns.lists)):
+    if any(is_per_token_name(name) or names.USUALLY_PER_TOKEN.fullmatch(name) for name in columns.lists):
         return True
     # `words` may be keywords. And spans beside a sentence count its characters.
     sentence = names.first_named(names.TEXTS, columns.strings)

@@ -68,6 +68,10 @@ class Target:
         """The classes that a value holds."""
         raise NotImplementedError
 
+    def scored_as(self, label: str) -> str:
+        """What a label counts as in a score; "" for nothing."""
+        return label
+
     def config(self) -> dict[str, Any]:
         """The settings of a transformers head for this target."""
         id2label = dict(enumerate(self.names))

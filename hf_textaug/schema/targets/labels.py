@@ -32,14 +32,16 @@ def plain_values(values: pa.ChunkedArray | pa.Array, distinct: bool = False) -> 
 
 
 def label_name(value: Any, names: Sequence[str] | None) -> str | None:
-    """A label as a string. A number stands for one of `names`, and for none if it is not among them."""
+    """A label as a string. A number stands for one of `names`, and a negative one for none."""
     if value is None or value != value or not str(value).strip():  # NaN is not equal to itself
         return None
     if not names or value in names:
         return str(value)
     if isinstance(value, str) and not value.isdecimal():
         return value
-    return names[int(value)] if 0 <= int(value) < len(names) else None
+    if int(value) < 0:
+        return None
+    return names[int(value)] if int(value) < len(names) else str(value)
 
 
 def tag_name(value: Any, names: Sequence[str] | None) -> str:
@@ -50,12 +52,12 @@ def tag_name(value: Any, names: Sequence[str] | None) -> str:
 
 def needs_names(column: str, why: str) -> TextAugError:
     return TextAugError(
-        f"The tags in {column!r} are numbers without names, and {why}. Make the column a ClassLabel, "
-        f"or name them with .on(features=ds.features) or --class-names {column}=O,B-PER,I-PER,..."
+        f"The tags in {column!r} are numbers without names, and {why}. For a ClassLabel, call aug.fit(ds) "
+        f"or .on(features=ds.features) first. Otherwise name them: --class-names {column}=O,B-PER,I-PER,..."
     )
 
 
-def _as_read(label: Any) -> str:
+def as_read(label: Any) -> str:
     """What is left of a label without the differences that a reader would overlook."""
     text = unicodedata.normalize("NFKC", str(label)).casefold()
     visible = " ".join("".join(char for char in text if unicodedata.category(char) != "Cf").split())
@@ -76,12 +78,11 @@ def class_labels(values: pa.ChunkedArray | pa.Array) -> list[Any]:
     if decimals and (len(labels) > MOST_GRADES or max(decimals) > 2):
         raise TextAugError(
             f"The labels are {len(labels)} different numbers, such as {labels[len(labels) // 2]}: ratings, not "
-            "classes. Bin them first, for example with ds.map(lambda row: {'label': round(row['label'])}), or "
-            "predict the number itself with --task number."
+            "classes. Bin them first, for example with ds.map(lambda row: {'label': round(row['label'])})."
         )
     spellings = defaultdict(list)
     for label in labels:
-        spellings[_as_read(label)].append(label)
+        spellings[as_read(label)].append(label)
     for alike in spellings.values():
         if len(alike) > 1:
             raise TextAugError(

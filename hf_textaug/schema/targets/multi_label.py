@@ -1,5 +1,6 @@
 """Any number of labels for each row."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
@@ -8,10 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import RowError
-from ..nested import is_list
 from . import scores
 from .base import Described, Metric, Target
 from .labels import class_labels, label_name, plain_values
+
+_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(\d+)(?:\.0*)?""")
+
+
+def written_list(text: str) -> list[Any]:
+    """The names or whole numbers of a list as Python or NumPy prints it: ['joy', 'anger'] or [1 0 1]."""
+    return [int(number) if number else one or other for one, other, number in _ITEM.findall(text)]
 
 
 @dataclass(frozen=True)
@@ -39,19 +46,27 @@ class MultiLabel(Target):
 
     def _lists(self, table: pa.Table) -> list[Any]:
         """Each row's labels as the column spells them, or None."""
-        listed, lists = is_list(table[self.column].type), []
-        for row, value in enumerate(plain_values(table[self.column])):
-            if value is None or (listed and None in value):
-                value = None
-            elif not listed:
-                value = [part.strip() for part in str(value).split(self.separator) if part.strip()]
-            elif self.multi_hot:
-                width = len(self.classes) or len(table[self.column][0])
-                if len(value) != width or not set(value) <= {0, 1}:
-                    raise RowError(row, f"{self.column!r} must hold a 0 or a 1 for each of {width} labels.")
-                value = [place for place, flag in enumerate(value) if flag]
-            lists.append(value)
+        values, lists = list(map(self._parts, plain_values(table[self.column]))), []
+        width = len(self.classes) or len(next(filter(None, values), ()))
+        for row, labels in enumerate(values):
+            flags = labels is not None and len(labels) == width and set(labels) <= {0, 1}
+            if self.multi_hot and labels is not None and not flags:
+                raise RowError(row, f"{self.column!r} must hold a 0 or a 1 for each of {width} labels.")
+            # A list of ids holds none twice, so beyond two classes flags cannot be mistaken for one.
+            if labels is not None and flags and (self.multi_hot or len(self.classes) > 2):
+                labels = [place for place, flag in enumerate(labels) if flag]
+            lists.append(labels)
         return lists
+
+    def _parts(self, value: Any) -> list[Any] | None:
+        if value is None or isinstance(value, list):
+            return None if value is None or None in value else value
+        if str(value).startswith("["):
+            return written_list(value)
+        # Other rows may use another separator, unless a class has it in its name.
+        others = [mark for mark in ",|;" if self.classes and mark not in "".join(self.names)]
+        parts = re.split("|".join(map(re.escape, [self.separator, *others])), str(value))
+        return [part.strip() for part in parts if part.strip()]
 
     def values(self, table: pa.Table, schema: Described) -> list[Any]:
         names = None if self.multi_hot else schema.class_names.get(self.column)
@@ -63,7 +78,7 @@ class MultiLabel(Target):
         lists = self._lists(table)
         classes: Sequence[Any]
         if self.multi_hot:
-            classes = range(len(table[self.column][0]))
+            classes = range(len(self._parts(table[self.column][0].as_py()) or ()))
         else:
             found = pa.array([label for labels in lists for label in labels])
             classes = schema.class_names.get(self.column) or class_labels(found)

@@ -49,6 +49,9 @@ class PerWord(Target):
     def from_tags(self, tags: list[str], words: Words) -> Any:
         return tags
 
+    def scored_as(self, label: str) -> str:
+        return schemes.parse(label).kind if self.finds_entities else label
+
     def config(self) -> dict[str, Any]:
         return super().config() | {"problem_type": None}  # transformers has no name for this loss
 
@@ -129,7 +132,8 @@ class CharacterSpans(PerWord):
         described = next(span for span in field.spans if span.start[0] == self.column)
         spans, given = described.read(table, sizes)
         values: list[list[Span]] = [[] for _ in sizes]
-        labels = described.kinds(table, given).to_pylist()
+        names = schema.class_names.get(".".join(described.kind or ()))
+        labels = [label_name(kind, names) for kind in described.kinds(table, given).to_pylist()]
         for label, (row, start, end) in zip(labels, np.column_stack(spans).tolist(), strict=True):
             values[row].append((label or _UNTYPED, start, end))
         return values
