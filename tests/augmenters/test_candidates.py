@@ -51,7 +51,7 @@ def test_a_damaged_cache_changes_nothing(asked, tmp_path, damage):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("EDITS", -1), ("LEXICON", -1), ("_lists_digest", lambda: "other")]
+    ("name", "value"), [("EDITS", -1), ("LEXICON", -1), ("_lists_digest", lambda folder: "other")]
 )
 def test_other_behaviour_or_word_lists_miss_the_cache(name, value, asked, monkeypatch):
     texts = dataset("plain", 40).to_dict()["text"]

@@ -61,7 +61,7 @@ def check_survival(name, layout, edited):
 
         kept = matrix.NEGATIONS + ([] if name in matrix.DROP_CONTEXT else matrix.PROTECTED)
         found = [
-            [word for word in (w.strip(",!") for w in words(row)) if word in kept] for row in (before, after)
+            [word for word in (w.strip(",!.") for w in words(row)) if word in kept] for row in (before, after)
         ]
         assert found[0] == found[1]
     idle = (name in matrix.NEED_ENTITIES and layout == "plain") or (
