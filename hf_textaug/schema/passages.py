@@ -163,6 +163,10 @@ class Passages(RowLabels):
     def hold(self, spans: Spans) -> None:
         """Anchor these stretches too, though no column annotates them."""
         self._held.append(spans)
+        self.release()
+
+    def release(self) -> None:
+        """Forget the batch. It refers back to these notes, so its memory would wait for the garbage collector."""
         for made in ("spans", "span_kinds", "_anchored", "batch"):
             self.__dict__.pop(made, None)
 

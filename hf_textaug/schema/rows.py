@@ -60,6 +60,7 @@ class Rows:
             columns, text = field.columns(batch)
             out |= columns
             texts.append(text)
+            field.release()
         if name := self.schema.roles.edits:
             edits: list[list[dict]] = [[] for _ in range(len(self.table))]
             for field, text in zip(self.fields, texts, strict=True):
