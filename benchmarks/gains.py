@@ -88,6 +88,7 @@ def measure(experiment: Experiment, args: argparse.Namespace) -> None:
         test,
         output=folder,
         overwrite=True,
+        models=[],
         methods=experiment.methods,
         fractions=[experiment.amount if experiment.amount <= 1 else experiment.amount / len(train)],
         seeds=min(experiment.seeds, args.seeds or experiment.seeds),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,12 @@ NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
 _WORD_EDITS = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
 
 
+class ModelKind(Enum):
+    NETWORK = "a word model, or an encoder that is named"
+    TUNED_ENCODER = "an encoder on the schedule that suits it, which edits of the text do not help"
+    LINEAR = "a linear model on fixed features"
+
+
 @dataclass(frozen=True)
 class Policy:
     """The defaults for one kind of row.
@@ -31,6 +38,7 @@ class Policy:
     Args:
         text: Gives the steps of `auto` for a schema and a language.
         embedding: What `auto` adds to them in training.
+        for_encoder: All that `auto` does for the model "auto".
         compared: The methods of a study.
         searched: Those that `tune` searches among, in the order in which it chains them.
     """
@@ -39,6 +47,7 @@ class Policy:
     embedding: tuple[EmbeddingMethod, ...]
     compared: tuple[str, ...]
     searched: tuple[str, ...]
+    for_encoder: tuple[EmbeddingMethod, ...] = ()
 
 
 def _relation_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
@@ -171,6 +180,7 @@ class MethodParser:
         settings: Each augmenter that is named gets those of these that it takes, such as `lang` and `rate`.
         required: The settings that some augmenter must take.
         no_embeddings: Why embedding methods cannot be used, if they cannot. `auto` then edits only the text.
+        model: The kind of model that will be trained, on which `auto` depends.
     """
 
     data: Any
@@ -179,6 +189,7 @@ class MethodParser:
     settings: Mapping[str, Any] = field(default_factory=dict)
     required: Collection[str] = ()
     no_embeddings: str | None = None
+    model: ModelKind = ModelKind.NETWORK
 
     def parse(self, method: Any) -> Method:
         """`method` is a name, names joined by "+", a saved pipeline, an object, or a list of those."""
@@ -209,6 +220,8 @@ class MethodParser:
         name, given = str(item), {key: value for key, value in self.settings.items() if value is not None}
         if name in ("none", "duplicate"):
             return []
+        if name == "auto" and self.model is ModelKind.TUNED_ENCODER:
+            return [*policy_for(self.schema()).for_encoder]
         if name == "auto":
             schema = self.schema()
             text = _auto(self.data, schema, given.get("lang"), given.get("seed", 0))

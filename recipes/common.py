@@ -58,7 +58,9 @@ class Results:
     def study(self, args: argparse.Namespace, data: str, train: Any, test: Any, **design: Any) -> None:
         model = design["settings"].model
         folder = args.output / f"{data}-{model}"
-        found = ta.study(train, test, output=folder, seeds=args.seeds, workers=args.workers, **design)
+        found = ta.study(
+            train, test, output=folder, models=[], seeds=args.seeds, workers=args.workers, **design
+        )
         kept = ("method", "fraction", "seed", "rows", "steps", "score")
         self.add(args, data, ({"model": model, **{n: getattr(run, n) for n in kept}} for run in found.runs))
 

@@ -19,6 +19,7 @@ from hf_textaug.models import ClsSvmClassifier, Settings
 
 TITLES = {"dalaj": "DaLAJ (table 1)", "absabank": "ABSAbank-Imm (table 2)"}
 FRACTIONS = [tenths / 10 for tenths in range(1, 11)]
+PAPERS_SVM = {"pooling": "cls", "standardise": False, "C": 1.0}
 # The paper's F1, in points, from 10% of the rows to 100%.
 PAPER = {
     "dalaj": {
@@ -86,7 +87,8 @@ def augmenters(args: argparse.Namespace) -> dict[str, Any]:
 
 def deviation(texts: list[str], augmenter: Any, copies: int, seed: int, encoder: str) -> common.Row:
     """The share of a run's variants whose CLS vector has a cosine below 0.9 with their original's."""
-    features = ClsSvmClassifier(encoder).features  # cached from the study, unlike ta.semantic_deviation's
+    # These are cached from the study, unlike ta.semantic_deviation's.
+    features = ClsSvmClassifier(encoder, **PAPERS_SVM).features
     as_in_the_run = ta.Compose([augmenter], seed=seed)
     variants = [variant for copy in range(copies) for variant in as_in_the_run(texts, copy=copy + 1)]
     cosines = 1 - paired_cosine_distances(features(texts * copies), features(variants))
@@ -105,7 +107,7 @@ def main(args: argparse.Namespace) -> None:
     methods = {name: editing.get(name, name) for name in args.methods}
     copies = {name: IMPLIED_COPIES.get(name, 1) if args.implied_copies else 1 for name in methods}
     fractions = [1.0] if args.quick or args.dev else args.fractions
-    svm = {"encoder": args.encoder} | ({"class_weight": "balanced"} if args.balanced else {})
+    svm = {"encoder": args.encoder, **PAPERS_SVM} | ({"class_weight": "balanced"} if args.balanced else {})
     for data, load in loaders.items():
         splits = "train", "validation" if args.dev else "test"
         train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in splits)

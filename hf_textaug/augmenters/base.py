@@ -160,6 +160,13 @@ class Augmenter(_Settings):
         bound._set(roles=self.roles.updated(**roles))
         return bound
 
+    def unbound(self) -> Self:
+        """A copy that has forgotten which column is which, for rows in another layout."""
+        free = copying.deepcopy(self)
+        for step in free.walk():
+            step._set(roles=Roles(tokenizer=step.roles.tokenizer), schema=None, _last_schema=None)
+        return free
+
     def schema_for(self, columns: pa.Schema) -> Schema:
         """The schema by which it edits a table with these columns. No value has a say, so no batch has."""
         last = self.__dict__.get("_last_schema")

@@ -1,11 +1,11 @@
-"""Find out whether augmentation helps on your data. If it is cut short, the same command resumes."""
+"""Find out what to train, and whether augmentation helps. If it is cut short, the same command resumes."""
 
 import argparse
 from pathlib import Path
 
 from .inputs import add_read_options, read_options
 from .roles import add_role_options, commas, say
-from .train import add_training_options, held_out, training_settings
+from .train import add_training_options, held_out, training_settings, unlabelled_rows
 
 
 def fractions(value: str) -> list[float]:
@@ -30,6 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--test", help="the rows to score on (default: a fifth of TRAIN is held back)")
     parser.add_argument("--dev", help="the rows that choose the epoch (default: cut from each fraction)")
+    parser.add_argument("--unlabelled", metavar="FILE", help="more rows, without labels")
+    parser.add_argument(
+        "--models",
+        type=commas,
+        metavar="A,B",
+        help="other models to compare with frozen embeddings, or none (default: auto, unless a model is named)",
+    )
     parser.add_argument(
         "--methods",
         type=commas,
@@ -49,20 +56,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..experiments import study
+    from ..experiments.command import as_flag
     from ..experiments.results import FILES
     from ..io import check_output, read
     from ..models import is_main_process
 
     for name in FILES:
         check_output(
-            Path(args.output, name), overwrite=True, inputs=filter(None, (args.train, args.dev, args.test))
+            Path(args.output, name),
+            overwrite=True,
+            inputs=filter(None, (args.train, args.dev, args.test, args.unlabelled)),
         )
     dev, test = held_out(args)
+    named = read_options(args) | ({"unlabelled": args.unlabelled} if args.unlabelled else {})
     found = study(
         read(args.train, **read_options(args)),
         test,
         dev=dev,
         output=args.output,
+        unlabelled=unlabelled_rows(args),
+        models=args.models,
         methods=args.methods,
         fractions=args.fractions,
         seeds=args.seeds,
@@ -70,6 +83,7 @@ def run(args: argparse.Namespace) -> None:
         workers=args.workers,
         overwrite=args.overwrite,
         say=say,
+        source=[args.train, *(word for name, value in named.items() for word in as_flag(name, value))],
     )
     if is_main_process():
         print(f"{found}\nThe report is {Path(args.output, 'report.html')}.")

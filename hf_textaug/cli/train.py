@@ -3,12 +3,13 @@
 import argparse
 import json
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 from .inputs import add_read_options, read_options
 from .roles import add_role_options, role_options, say
 
-_SETTINGS = """model vectors lang tagger freeze epochs batch_size learning_rate precision protocol copies
+_SETTINGS = """model teacher vectors lang tagger freeze epochs batch_size learning_rate precision protocol copies
     dev_share metric"""
 
 
@@ -24,10 +25,12 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     """The options behind `Settings`."""
     group = parser.add_argument_group("training", "The defaults suit the model and the amount of data.")
     group.add_argument(
-        "--model", help="cnn (default), att-blstm (default for tags), deep-cnn, svm or a Hub encoder"
+        "--model",
+        help="auto (the default of train), frozen, cnn, att-blstm, deep-cnn, svm or a Hub encoder",
     )
+    group.add_argument("--teacher", help="auto, a classifier or an encoder, to label rows for a small model")
     group.add_argument(
-        "--vectors", help="a file, a spaCy pipeline or an encoder; 'none' learns them from the rows"
+        "--vectors", help="for a word model: a file, a spaCy pipeline or an encoder; 'none' learns them"
     )
     group.add_argument("--lang", help="the language of the text, such as en or sv")
     group.add_argument("--tagger", help="nltk, a spaCy pipeline, a Hub model or a CoNLL-U treebank")
@@ -47,7 +50,9 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         "--copies", type=int, help="appended copies of each row, for --protocol paper and the SVM"
     )
     group.add_argument(
-        "--dev-share", type=float, help="the share of the rows that chooses the epoch (default: 0.1)"
+        "--dev-share",
+        type=float,
+        help="the share of the rows that chooses the epoch (default: 0.1; for auto, none of few rows)",
     )
     group.add_argument("--metric", help="default: the one that the labels call for")
     group.add_argument(
@@ -78,10 +83,21 @@ def held_out(args: argparse.Namespace) -> tuple[Any, Any]:
     return dev, test
 
 
+def unlabelled_rows(args: argparse.Namespace) -> Any:
+    """The options for reading are those of TRAIN, and apply here only to a file of the same kind."""
+    from ..io import read
+
+    if not args.unlabelled:
+        return None
+    alike = Path(args.unlabelled).suffix == Path(args.train).suffix
+    return read(args.unlabelled, **(read_options(args) if alike else {}))
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("train", metavar="TRAIN", help="a file, or a data set on the Hub")
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the model")
     parser.add_argument("--dev", help="rows that choose the epoch (default: cut from TRAIN)")
+    parser.add_argument("--unlabelled", metavar="FILE", help="more rows, without labels")
     parser.add_argument("--test", help="rows to score at the end, for the model card")
     parser.add_argument(
         "--method", default="auto", help="auto (default), none, names joined by +, or a saved pipeline"
@@ -100,7 +116,9 @@ def run(args: argparse.Namespace) -> None:
     from ..io import check_output, read
     from ..models import Examples, fit, is_main_process
 
-    check_output(args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test)))
+    check_output(
+        args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test, args.unlabelled))
+    )
     dev, test = held_out(args)
     train, settings = read(args.train, **read_options(args)), training_settings(args)
     splits = {"training": train, "dev": dev, "test": test}
@@ -112,6 +130,7 @@ def run(args: argparse.Namespace) -> None:
         train,
         dev,
         test,
+        unlabelled=unlabelled_rows(args),
         method=args.method,
         settings=settings,
         seed=args.seed,

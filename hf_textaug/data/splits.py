@@ -99,6 +99,11 @@ class _Families:
         return np.isin(families, order[: max(count, (place < 0).sum())])
 
 
+def families(table: pa.Table, schema: Schema) -> np.ndarray:
+    """A number for each row, which it shares with its copies and with every row of the same text."""
+    return _Families(table, schema).of_row
+
+
 def _select(data: Dataset, chosen: np.ndarray) -> Dataset:
     return data.select(np.flatnonzero(chosen), keep_in_memory=True)
 
@@ -110,8 +115,8 @@ def take_fraction(data: Dataset, schema: Schema, share: float, seed: int = 0) ->
     if share == 1 or not len(data):
         return data
     table = as_table(data)
-    families = _Families(table, schema.applied_to(table))
-    return _select(data, families.leading(share, np.random.default_rng([seed, 0])))
+    linked = _Families(table, schema.applied_to(table))
+    return _select(data, linked.leading(share, np.random.default_rng([seed, 0])))
 
 
 def split_dev(
@@ -140,9 +145,9 @@ def split_dev(
         return data, data.select([])
     table = as_table(data)
     schema = schema or Schema.infer(table, **roles)
-    families, originals = _Families(table, schema), _originals(table, schema)
-    training = families.leading(1 - share, np.random.default_rng([seed, 1]))
-    spare = ~training & ~originals & np.isin(families.sources, families.sources[originals])
+    linked, originals = _Families(table, schema), _originals(table, schema)
+    training = linked.leading(1 - share, np.random.default_rng([seed, 1]))
+    spare = ~training & ~originals & np.isin(linked.sources, linked.sources[originals])
     if spare.any():
         logger.warning(
             "%s copies of dev rows are set aside, so that dev holds originals.", f"{spare.sum():,}"

@@ -1,4 +1,4 @@
-"""A study: methods, by nested fractions of the training rows, by seeds."""
+"""A study: methods, by nested fractions of the training rows, by seeds; and other models beside them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
@@ -12,13 +12,17 @@ from ..errors import TextAugError, unknown
 from ..io import check_output, read
 from ..models import Examples, Settings, is_main_process, without_paths
 from ..models.inputs.examples import table_of
+from ..models.training.building import check_model
+from ..models.training.run import DEV_SHARE
 from ..policy import Method, policy_for
 from ..schema import Schema
 from ..schema.sentences import sentences
 from ..schema.sources import as_table
 from ..storage import cache_dir
+from .command import as_flag, train_command
 from .findings import BASELINE
 from .results import FILES, Study
+from .rivals import rival_names, rival_settings, run_rivals
 from .runs import Job, Runner
 
 TEST_SHARE = 0.2
@@ -29,7 +33,9 @@ def settings_of(settings: Settings | None, changes: dict[str, Any]) -> Settings:
     known = [field.name for field in fields(Settings)]
     if strange := changes.keys() - set(known):
         raise unknown("setting", min(strange), known)
-    return replace(settings or Settings(), **changes)
+    settings = replace(settings or Settings(), **changes)
+    # Dev rows choose the recommended method, so every model gets some.
+    return replace(settings, dev_share=DEV_SHARE) if settings.dev_share is None else settings
 
 
 def _split(data: Any, split: str) -> Dataset:
@@ -115,6 +121,8 @@ def study(
     *,
     dev: Any = None,
     output: str | Path | None = None,
+    unlabelled: Any = None,
+    models: Any = None,
     methods: Any = None,
     fractions: Sequence[float] = (0.5, 1.0),
     seeds: int | Sequence[int] = 3,
@@ -123,15 +131,19 @@ def study(
     progress: bool = True,
     overwrite: bool = False,
     say: Callable[[str], None] | None = None,
+    source: Sequence[str] | None = None,
     **changes: Any,
 ) -> Study:
-    """Train with each method and with none, and say which methods help.
+    """Say what to train: compare models on all the rows, and methods with none on a word model or `model`.
 
     Args:
         train: A Dataset, a DatasetDict, or what `read` takes.
         test: The same. By default a DatasetDict's own, or else a fifth of `train` is held back.
         dev: Rows that choose the epoch and the recommended method. By default each run cuts its own.
         output: The folder for results.csv, report.html and the runs. Without it, runs go to the cache.
+        unlabelled: Rows without labels, which every model but the reference is given.
+        models: Other models to compare, beside the reference "frozen". By default "auto", with as many seeds
+            as about ten minutes of two cores allow, unless the settings name a model. `[]` compares none.
         methods: Names, augmenters, embedding methods, lists of those, or a dict that names each.
         fractions: Stratified, nested shares of the training rows. Dev rows count towards them.
         seeds: How many, or which. A seed decides the rows, the dev rows, the model's start and the edits.
@@ -140,20 +152,22 @@ def study(
         workers: Processes that train at once. By default one a core, for the models over word vectors.
         overwrite: Replace a results.csv or report.html that no study wrote.
         say: It is given a line on what was understood of the rows.
+        source: The words by which the report's command names the rows.
 
     Example:
         >>> quick = {"vectors": "none", "epochs": 1, "workers": 1, "progress": False}
-        >>> ta.study("examples/reviews.csv", methods=["aeda"], fractions=[1], seeds=1, **quick).verdicts
+        >>> ta.study("examples/reviews.csv", methods=["aeda"], models=[], seeds=1, **quick).verdicts
         {'aeda': None}
     """
     settings, seeds = settings_of(settings, changes), seeds_of(seeds)
     if not fractions or not all(0 < fraction <= 1 for fraction in fractions):
         raise TextAugError(f"Each fraction must be above 0 and at most 1, as in 0.1,1; not {fractions!r}.")
     if output is not None:
-        inputs = [data for data in (train, dev, test) if isinstance(data, str | Path)]
+        inputs = [data for data in (train, dev, test, unlabelled) if isinstance(data, str | Path)]
         for name in FILES:
             check_output(Path(output, name), overwrite=overwrite or _holds_study(Path(output)), inputs=inputs)
 
+    source = source or [str(train) if isinstance(train, str | Path) else "TRAIN"]
     if isinstance(train, Mapping) and test is None and "test" in train:
         test = train
     train, schema = training_rows(train, settings)
@@ -167,9 +181,15 @@ def study(
     test = _held_out_rows(test, "test", schema)
     if say:
         say(schema.described(training=len(train), dev=len(dev or ()), test=len(test)))
-    runner = Runner(
-        train, dev, test, schema, settings, cache_dir("runs") if output is None else Path(output, "runs")
-    )
+    if isinstance(unlabelled, str | Path):
+        source, unlabelled = [*source, *as_flag("unlabelled", unlabelled)], read(unlabelled)
+    elif unlabelled is not None and not isinstance(unlabelled, Dataset):
+        unlabelled = Dataset(table_of(unlabelled, pairs=len(schema.texts) > 1))
+    folder = cache_dir("runs") if output is None else Path(output, "runs")
+    runner = Runner(train, dev, test, schema, settings, folder, unlabelled)
+    others = rival_names(models, settings)
+    for model in others:
+        check_model(rival_settings(model, settings), schema.required_target())
     named = _named(policy_for(schema).compared if methods is None else methods)
     resolved = {name: runner.resolve(method) for name, method in named.items()}
     examples = {name: _examples(method, runner) for name, method in resolved.items()}
@@ -191,7 +211,16 @@ def study(
         shared_dev_rows=sorted(
             {row for part in (train, test) if dev for row in shared_rows(part, dev, schema)}
         ),
+        rivals=run_rivals(
+            runner, others, max(map(float, fractions)), seeds, models is not None, workers, progress
+        ),
     )
+    set_ups = {found.model: (replace(settings, model=runner.model), named[found.recommended or BASELINE])}
+    for model in others:
+        if runs := found.rivals.get(without_paths(model)):
+            set_ups[without_paths(model)] = rival_settings(model, settings), runs[0].method
+    commands = {model: train_command(source, *set_up) for model, set_up in set_ups.items()}
+    found = replace(found, commands={model: command for model, command in commands.items() if command})
     if output is not None and is_main_process():
         found.save(output)
     return found

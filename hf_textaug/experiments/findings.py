@@ -6,9 +6,11 @@ from statistics import fmean
 from typing import Any
 
 from .runs import Run
-from .statistics import Estimate, verdicts
+from .statistics import HELPS, HURTS, UNCLEAR, Estimate, judged
 
 BASELINE = "none"
+REFERENCE = "frozen"
+_STANDINGS = {HELPS: "better", HURTS: "worse", UNCLEAR: "no clear difference"}
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,40 @@ class Comparison:
     method: str
     fraction: float | None
     difference: Estimate
-    verdict: str | None
+
+    @property
+    def verdict(self) -> str | None:
+        return self.difference.verdict
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """A model with its method, at the largest fraction. `difference` is from the reference."""
+
+    model: str
+    method: str
+    runs: list[Run]
+    difference: Estimate | None = None
+
+    @property
+    def name(self) -> str:
+        if self.model == REFERENCE:
+            return "frozen embeddings with a linear model"
+        return (
+            self.model
+            if self.method == BASELINE or self.model == self.method
+            else f"{self.model} with {self.method}"
+        )
+
+    @property
+    def score(self) -> float:
+        return fmean(run.score for run in self.runs)
+
+    @property
+    def standing(self) -> str:
+        if self.difference is None:
+            return "the reference" if self.model == REFERENCE else ""
+        return _STANDINGS.get(self.difference.verdict or "", "one seed gives no verdict")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +69,8 @@ class Findings:
     code: dict[str, str]  # the Python that applies each method
     examples: dict[str, list[list[str]]]  # for each method, some texts with a variant of each
     shared_dev_rows: list[int] = field(default_factory=list)  # given dev rows that training or test has too
+    rivals: dict[str, list[Run]] = field(default_factory=dict)  # other models' runs, at the largest fraction
+    commands: dict[str, str] = field(default_factory=dict)  # for each model, the one that trains its set-up
 
     @cached_property
     def methods(self) -> list[str]:
@@ -73,8 +110,7 @@ class Findings:
             for method in self.methods
             if method != BASELINE
         }
-        found = verdicts(differences, self.test_rows)
-        return [Comparison(*key, difference, found[key]) for key, difference in differences.items()]
+        return [Comparison(*key, found) for key, found in judged(differences, self.test_rows).items()]
 
     @cached_property
     def overall(self) -> list[Comparison]:
@@ -95,6 +131,37 @@ class Findings:
         dev = {m: [run.dev for run in self.select(m) if run.dev is not None] for m in self.methods}
         return max(dev, key=lambda m: (fmean(dev[m]), m == BASELINE)) if all(dev.values()) else None
 
+    @cached_property
+    def set_ups(self) -> list[SetUp]:
+        """Each model with its best method, the reference first."""
+        method = self.recommended or BASELINE
+        runs = {**self.rivals, self.model: self.select(method, self.fractions[-1])}
+        reference = {run.seed: run.score for run in runs.get(REFERENCE, ())}
+        differences = {
+            model: Estimate.of([run.score - reference[run.seed] for run in own])
+            for model, own in runs.items()
+            if reference and model != REFERENCE
+        }
+        found = judged(differences, self.test_rows)
+        return [SetUp(model, own[0].method, own, found.get(model)) for model, own in runs.items()]
+
+    @cached_property
+    def best(self) -> SetUp | None:
+        """The set-up with the best dev scores, over the seeds that all have; None without rivals or dev rows."""
+        seeds = set.intersection(*({run.seed for run in each.runs} for each in self.set_ups))
+        if not self.rivals or self.recommended is None:
+            return None
+        return max(
+            self.set_ups, key=lambda each: fmean(run.dev or 0 for run in each.runs if run.seed in seeds)
+        )
+
+    @property
+    def advice(self) -> str | None:
+        if self.best is None:
+            return None
+        rows = f"{'all ' if self.fractions[-1] == 1 else ''}{self.best.runs[0].rows:,} rows"
+        return f"Train {self.best.name}: from {rows} it scores {100 * self.best.score:.1f} ({self.metric})."
+
     def class_changes(self, method: str) -> dict[str, float]:
         """The change in each class's mean F1, at the largest fraction."""
         after, before = (self.select(name, self.fractions[-1]) for name in (method, BASELINE))
@@ -103,9 +170,26 @@ class Findings:
             for name in before[0].per_class
         }
 
+    def _model_lines(self) -> list[str]:
+        if not self.rivals:
+            return []
+        lines = []
+        if self.best:
+            command = self.commands.get(self.best.model)
+            lines = [str(self.advice), *([f"  {command}"] if command else []), ""]
+        lines.append("Models, of which the dev rows choose the best")
+        width = max(len(each.name) for each in self.set_ups)
+        for each in self.set_ups:
+            difference = each.difference.in_points() if each.difference else ""
+            lines.append(f"  {each.name:{width}}  {100 * each.score:5.1f}  {difference:24}{each.standing}")
+        return [*lines, ""]
+
     def __repr__(self) -> str:
         width = max(map(len, self.methods))
-        lines = [f"{self.metric} of {self.model} on {self.test_rows:,} test rows, {len(self.seeds)} seed(s)"]
+        lines = self._model_lines()
+        lines.append(
+            f"{self.metric} of {self.model} on {self.test_rows:,} test rows, {len(self.seeds)} seed(s)"
+        )
         groups: list[tuple[str, float | None]] = [
             (f"{100 * fraction:g}% of the rows", fraction) for fraction in self.fractions
         ]

@@ -18,10 +18,10 @@ from .. import versions
 from ..data.splits import take_fraction
 from ..errors import TextAugError
 from ..inference.device import best_device
-from ..models import Settings, fit
+from ..models import Settings, fit, without_paths
 from ..models.training.building import WORD_MODELS, model_name
+from ..models.training.course import parse_method
 from ..models.training.processes import is_main_process, launched
-from ..models.training.run import parse_method
 from ..policy import Method
 from ..schema import Schema
 from ..serialization import Format
@@ -84,15 +84,17 @@ class Runner:
     schema: Schema
     settings: Settings
     folder: Path
+    unlabelled: Dataset | None = None
 
     @cached_property
     def model(self) -> str:
+        """Methods are compared on a word model, unless another is named: it is quick, and gains most from them."""
         return model_name(self.settings, self.schema.required_target())
 
     @cached_property
-    def _is_small(self) -> bool:
+    def is_small(self) -> bool:
         """A model over word vectors trains best on one core, with other runs on the others."""
-        return self.model in WORD_MODELS and best_device().type == "cpu"
+        return self.model in WORD_MODELS and not self.settings.teacher and best_device().type == "cpu"
 
     @cached_property
     def _digest(self) -> str:
@@ -100,7 +102,7 @@ class Runner:
             versions.RELEASE,
             self.settings.digest,
             self.schema.to_dict(),
-            *map(_content, (self.train, self.dev, self.test)),
+            *map(_content, (self.train, self.dev, self.test, self.unlabelled)),
         )
 
     def resolve(self, method: Any) -> Method:
@@ -108,7 +110,7 @@ class Runner:
         return parse_method(method, self.train, self.schema, self.settings)
 
     def default_workers(self) -> int:
-        return min(cpu_count(), _MOST_WORKERS) if self._is_small and not launched() else 1
+        return min(cpu_count(), _MOST_WORKERS) if self.is_small and not launched() else 1
 
     def run(self, jobs: Sequence[Job], workers: int | None = None, progress: bool = False) -> list[Run]:
         """The result of each job. Under a launcher, each process takes the next job that none has taken."""
@@ -123,6 +125,10 @@ class Runner:
         left = {path: job for path, job in zip(paths, jobs, strict=True) if _load(path, job) is None}
         self.folder.mkdir(parents=True, exist_ok=True)
         workers = min(workers or self.default_workers(), max(len(left), 1))
+
+        def describe() -> str:
+            return f"{without_paths(self.model)}, {len(jobs) - len(left)} of {len(jobs)} runs"
+
         with tqdm(
             total=sum(job.fraction for job in left.values()),  # a run's time grows with its rows
             bar_format="{l_bar}{bar}| {elapsed} spent, {remaining} left",
@@ -130,11 +136,11 @@ class Runner:
             disable=not (progress and left and is_main_process()),
         ) as bar:
             for wait in (False, True):  # the second round is for the runs that other processes took
-                bar.set_description(f"{len(jobs) - len(left)} of {len(jobs)} runs")
+                bar.set_description(describe())
                 for _ in each_call(self._store, [(job, path, wait) for path, job in left.items()], workers):
                     finished = [path for path, job in left.items() if _load(path, job)]
                     bar.n = min(bar.n + sum(left.pop(path).fraction for path in finished), bar.total)
-                    bar.set_description(f"{len(jobs) - len(left)} of {len(jobs)} runs")
+                    bar.set_description(describe())
         return [run for run in map(_load, paths, jobs) if run]
 
     def _store(self, job: Job, path: Path, wait: bool) -> None:
@@ -148,13 +154,14 @@ class Runner:
             rows and take_fraction(rows, self.schema, job.fraction, job.seed)
             for rows in (self.train, self.dev)
         )
-        with quietly(one_thread=self._is_small):
+        with quietly(one_thread=self.is_small):
             result = fit(
                 train,
                 dev,
                 self.test,
+                unlabelled=self.unlabelled,
                 method=job.method,
-                settings=self.settings,
+                settings=replace(self.settings, model=self.model),
                 seed=job.seed,
                 alone=True,
                 schema=self.schema,

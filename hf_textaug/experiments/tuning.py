@@ -20,11 +20,12 @@ from ..storage import cache_dir
 from .design import seeds_of, settings_of, training_rows
 from .findings import BASELINE
 from .runs import Job, Run, Runner
-from .statistics import HELPS, Estimate, verdicts
+from .statistics import HELPS, Estimate, judged
 
 DEV_SHARE = 0.2
 _FORMAT = Format(
-    versions.STUDY_FORMAT, dict.fromkeys(("recommended", "winner", "difference", "verdict", "trials"), object)
+    versions.TUNING_FORMAT,
+    dict.fromkeys(("recommended", "winner", "difference", "verdict", "trials"), object),
 )
 _MOST_STEPS = 3
 
@@ -190,9 +191,9 @@ def tune(
         arms = {BASELINE: None, best.method: pipelines[best.method]}
         jobs = [Job(name, arms[name], 1.0, seed + 1) for seed in seeds_of(seeds) for name in arms]
         scores = [run.score for run in fresh.run(jobs, workers, progress)]
-        difference = Estimate.of([b - a for a, b in zip(scores[::2], scores[1::2], strict=True)])
-        verdict = verdicts({0: difference}, round(len(rest) * (1 - (1 - DEV_SHARE) ** seeds)))[0]
-        found = replace(found, winner=best.method, difference=difference, verdict=verdict)
+        gains = Estimate.of([b - a for a, b in zip(scores[::2], scores[1::2], strict=True)])
+        difference = judged({0: gains}, max(round(len(rest) * (1 - (1 - DEV_SHARE) ** seeds)), 1))[0]
+        found = replace(found, winner=best.method, difference=difference, verdict=difference.verdict)
         if found.helps:
             found = replace(found, pipeline=pipelines[best.method].on(**settings.roles).fitted(train, schema))
     if output is not None and is_main_process():

@@ -37,6 +37,20 @@ def without_progress_bars() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+@contextmanager
+def quiet_loading(bars: bool = False) -> Iterator[None]:
+    """For loading in which unused heads and layers are expected, so that the report on them is only noise."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        with nullcontext() if bars else without_progress_bars():
+            yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
 class Checkpoint(Resource):
     """A model that is read on first use. One on the Hub is saved by name and commit, a local one in full.
 
@@ -111,17 +125,13 @@ class Checkpoint(Resource):
         import torch
         import transformers
         from huggingface_hub import try_to_load_from_cache
-        from transformers.utils import logging
 
-        # Unused heads and layers are expected here, so the loader's report on them is only noise.
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
         downloaded = self.local or try_to_load_from_cache(
             self.source, "model.safetensors", revision=self.revision
         )
         try:
             # Only downloads need a bar. Weights that a checkpoint lacks are drawn at random.
-            with without_progress_bars() if downloaded else nullcontext(), torch.random.fork_rng(devices=[]):
+            with quiet_loading(bars=not downloaded), torch.random.fork_rng(devices=[]):
                 return getattr(transformers, auto_class).from_pretrained(
                     self.source, revision=self.revision or "main", trust_remote_code=False, **options
                 )
@@ -130,8 +140,6 @@ class Checkpoint(Resource):
                 f"Cannot load the model {self._call} with {auto_class}: {str(error).splitlines()[0]}"
                 " Check the name and the kind of model, or download it and give its folder."
             ) from error
-        finally:
-            logging.set_verbosity(verbosity)
 
     def _files(self) -> list[Path]:
         return sorted({file for pattern in MODEL_FILES.split() for file in Path(self.source).glob(pattern)})

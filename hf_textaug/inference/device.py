@@ -35,3 +35,9 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     else:
         native = False  # an older torch has no public way to ask
     return torch.bfloat16 if native else torch.float32
+
+
+def fast_autocast() -> torch.autocast:
+    """For float32 models whose outputs need not be exact."""
+    device = best_device()
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)

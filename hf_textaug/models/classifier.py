@@ -12,7 +12,7 @@ from ..errors import RowError, TextAugError, unknown
 from ..schema import Schema
 from ..schema.guess.names import TEXTS, first_named
 from ..schema.markers import check_markers
-from ..schema.targets import PerWord, Scores
+from ..schema.targets import PerWord, Scores, Target
 from ..schema.targets.labels import as_read
 from ..storage import atomic_write
 from .card import model_card
@@ -71,6 +71,10 @@ class Classifier:
     def collator(self) -> Any:
         """For a transformers model: the collator with which a `Trainer` trains it on rows like its own."""
         return self.predictor.collator  # type: ignore[attr-defined]
+
+    def target_in(self, rows: Examples) -> Target:
+        """The model's classes, as these rows hold them: they may have tags where its own had spans."""
+        return replace(rows.schema.required_target(), classes=self.target.classes)
 
     def examples(self, data: Any, **roles: Any) -> Examples:
         """The rows of `data`, read as the training rows were wherever they have those columns."""

@@ -1,5 +1,6 @@
 """The kinds of model that a `Classifier` holds, behind one protocol."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,6 +18,8 @@ from ..schema.targets import Classes, MultiLabel, Number, PerWord, Tags, Target
 from .inputs.collator import Encoded, collator_for, padded
 from .inputs.examples import Examples
 from .svm import ClsSvmClassifier
+
+_Run = Callable[[dict[str, Any]], torch.Tensor]  # from a batch's inputs to what is read of the model
 
 
 class Predictor(Protocol):
@@ -64,34 +67,46 @@ class NetworkPredictor:
         self.holds_words = self.collator.inputs.word_level
 
     def logits(self, rows: Examples) -> list[np.ndarray]:
+        return self._read(rows, lambda inputs: self.model(**inputs).logits, len(self.target.classes))
+
+    def features(self, rows: Examples) -> list[np.ndarray]:
+        """What an encoder's linear head reads, for each row or word."""
+        head, seen = self.model.classifier, list[torch.Tensor]()
+
+        def run(inputs: dict[str, Any]) -> torch.Tensor:
+            self.model(**inputs)
+            return seen.pop()
+
+        with head.register_forward_pre_hook(lambda _, given: seen.append(given[0])):
+            return self._read(rows, run, head.in_features)
+
+    def _read(self, rows: Examples, run: _Run, width: int) -> list[np.ndarray]:
         if not isinstance(self.target, PerWord):
-            return self._run(self.collator.encode_texts(rows))
-        windows, inputs = (
-            [],
-            self.collator.inputs,
-        )  # a sentence that is too long for the model is tagged in parts
+            return self._in_batches(self.collator.encode_texts(rows), run)
+        # A sentence that is too long for the model is tagged in parts.
+        windows, inputs = [], self.collator.inputs
         for row, words in enumerate(rows.words(self.target)):
             done = 0
             while done < len(words.texts):
                 ids, starts = inputs.words(words.texts[done : done + inputs.room])
                 windows.append((row, ids, starts))
                 done += len(starts)
-        parts = [[np.empty((0, len(self.target.classes)), np.float32)] for _ in range(len(rows))]
-        outputs = self._run({"input_ids": [ids for _, ids, _ in windows]})
-        for (row, _, starts), logits in zip(windows, outputs, strict=True):
-            parts[row].append(logits[starts])
+        parts = [[np.empty((0, width), np.float32)] for _ in range(len(rows))]
+        outputs = self._in_batches({"input_ids": [ids for _, ids, _ in windows]}, run)
+        for (row, _, starts), values in zip(windows, outputs, strict=True):
+            parts[row].append(values[starts])
         return list(map(np.concatenate, parts))
 
     @torch.no_grad()
-    def _run(self, encoded: Encoded) -> list[np.ndarray]:
+    def _in_batches(self, encoded: Encoded, run: _Run) -> list[np.ndarray]:
         outputs: list[Any] = [None] * len(encoded["input_ids"])
         limit_threads_in_worker()
         self.model.eval()
         for rows, inputs in batches(encoded["input_ids"], self.collator.pad_id, self.model.device):
             if types := encoded.get("token_type_ids"):
                 inputs["token_type_ids"] = padded([types[row] for row in rows], 0)[0].to(self.model.device)
-            for row, logits in zip(rows, self.model(**inputs).logits.float().cpu().numpy(), strict=True):
-                outputs[row] = logits
+            for row, values in zip(rows, run(inputs).float().cpu().numpy(), strict=True):
+                outputs[row] = values
         return outputs
 
     def save(self, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""A linear SVM on an encoder's CLS features, as a scikit-learn estimator."""
+"""A linear SVM on an encoder's features, as a scikit-learn estimator."""
 
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -9,6 +9,9 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
@@ -20,10 +23,17 @@ from ..serialization import Format
 from ..storage import atomic_write
 from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch_model
 
-DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
+DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 _WEIGHTS_FILE = "svm.safetensors"
-_SETTINGS = ("layer", "pooling", "C", "class_weight", "cache", "random_state")
-_FORMAT = Format(versions.SVM_FORMAT, dict.fromkeys(_SETTINGS, object) | {"classes": list, "encoder": dict})
+_SETTINGS = ("layer", "pooling", "standardise", "C", "class_weight", "cache", "random_state")
+_FORMAT = Format(
+    versions.SVM_FORMAT,
+    dict.fromkeys(_SETTINGS, object) | {"classes": list, "encoder": dict},
+    migrations={1: lambda saved: saved | {"standardise": False}},
+)
+# For features of variance 1. The first is taken in a tie, and where no rows can be held out.
+_CANDIDATES = (1e-3, 1e-4, 1e-2, 1e-1)
+_FOLDS = 3
 
 
 class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
@@ -32,8 +42,10 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
     Args:
         encoder: A Hub name or a folder.
         layer: It counts from 1 and defaults to the last; later ones never run.
-        pooling: "cls" or "mean".
-        C, class_weight, random_state: Those of `LinearSVC`.
+        pooling: "mean" or "cls".
+        standardise: Give each feature a mean of 0 and a variance of 1.
+        C: That of `LinearSVC`. By default it is found by cross-validation, and `C_` holds it after `fit`.
+        class_weight, random_state: Those of `LinearSVC`.
         cache: Keep each text's features on disk.
 
     Example:
@@ -45,14 +57,16 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
     classes_: np.ndarray
     coef_: np.ndarray
     intercept_: np.ndarray
+    C_: float
 
     def __init__(
         self,
         encoder: str = DEFAULT_ENCODER,
         *,
         layer: int | None = None,
-        pooling: str = "cls",
-        C: float = 1.0,
+        pooling: str = "mean",
+        standardise: bool = True,
+        C: float | None = None,
         class_weight: Any = None,
         cache: bool = True,
         random_state: int = 0,
@@ -60,6 +74,7 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         self.encoder = encoder
         self.layer = layer
         self.pooling = pooling
+        self.standardise = standardise
         self.C = C
         self.class_weight = class_weight
         self.cache = cache
@@ -75,17 +90,46 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
                 raise RowError(row, f"{text!r} is not text. Remove the row, or make it a string.")
         return encode(texts, self.encoder, layer=self.layer, pooling=self.pooling, cache=self.cache)
 
-    def fit(self, X: Sequence[str], y: Sequence, sample_weight: Any = None) -> "ClsSvmClassifier":
-        if not isinstance(self.C, Real) or not float(self.C) > 0:
+    def fit(
+        self, X: Sequence[str], y: Sequence, sample_weight: Any = None, groups: Any = None
+    ) -> "ClsSvmClassifier":
+        """In the search for `C`, rows with one number in `groups`, such as a row and its copies, share a fold."""
+        if self.C is not None and not (isinstance(self.C, Real) and float(self.C) > 0):
             raise TextAugError(f"C must be a number above 0, not {self.C!r}.")
         if not isinstance(self.layer, Integral | None):
             raise TextAugError(f"layer must be a whole number, not {self.layer!r}.")
-        svm = LinearSVC(
-            C=self.C, class_weight=self.class_weight, random_state=self.random_state, max_iter=5000
-        )
-        svm.fit(self.features(X), list(y), sample_weight)
+        features, labels = self.features(X), np.array(list(y))
+        scaler = StandardScaler() if self.standardise else None
+        if scaler:
+            features = scaler.fit_transform(features)
+        if groups is None:
+            groups = np.unique(list(X), return_inverse=True)[1]
+        self.C_ = self.C or self._best_c(features, labels, np.asarray(groups))
+        svm = self._svm(self.C_).fit(features, labels, sample_weight)
         self.classes_, self.coef_, self.intercept_ = svm.classes_, svm.coef_, svm.intercept_
+        if scaler:  # the weights take it in, so that they apply to raw features
+            self.coef_ = svm.coef_ / scaler.scale_
+            self.intercept_ = svm.intercept_ - self.coef_ @ scaler.mean_
         return self
+
+    def _svm(self, C: float) -> LinearSVC:
+        return LinearSVC(C=C, class_weight=self.class_weight, random_state=self.random_state, max_iter=5000)
+
+    def _best_c(self, features: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> float:
+        candidates = [C / max(float(features.var(0).mean()), 1e-12) for C in _CANDIDATES]
+        # A class with fewer groups than folds could go missing in training, so it takes no part.
+        common = [label for label in np.unique(labels) if len(set(groups[labels == label])) >= _FOLDS]
+        if len(common) < 2:
+            return candidates[0]
+        features, labels, groups = (values[np.isin(labels, common)] for values in (features, labels, groups))
+        folds = list(StratifiedGroupKFold(_FOLDS).split(features, labels, groups))
+
+        def score(C: float) -> float:
+            return f1_score(
+                labels, cross_val_predict(self._svm(C), features, labels, cv=folds), average="macro"
+            )
+
+        return max(candidates, key=score)
 
     def decision_function(self, X: Sequence[str]) -> np.ndarray:
         check_is_fitted(self)

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hf_textaug.experiments.statistics import Estimate, verdicts
+from hf_textaug.experiments.statistics import Estimate, judged
+
+
+def verdicts(differences, rows):
+    return {key: difference.verdict for key, difference in judged(differences, rows).items()}
 
 
 def test_the_interval_is_students():
@@ -21,6 +25,16 @@ def test_a_verdict_allows_for_the_other_comparisons():
     gain, nothing = Estimate.of([0.04, 0.05, 0.07]), Estimate.of([0.01, -0.01, 0])
     assert verdicts({"a": gain}, 1000) == {"a": "helps"}
     assert set(verdicts({"a": gain, "b": nothing, "c": nothing}, 1000).values()) == {"no clear effect"}
+
+
+def test_the_intervals_decide_as_holms_method_does():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        given = {key: Estimate.of(rng.normal(rng.choice([0, 0.03]), 0.01, 4)) for key in range(4)}
+        ranked = sorted(given, key=lambda key: given[key].p)
+        passed = np.cumprod([given[key].p < 0.05 / (4 - rank) for rank, key in enumerate(ranked)])
+        found = judged(given, 10**6)
+        assert [not found[key].low <= 0 <= found[key].high for key in ranked] == passed.tolist()
 
 
 def test_seeds_that_agree_on_one_test_row_prove_nothing():

@@ -23,7 +23,9 @@ class Mute(ta.WordAugmenter):
 
 def test_doing_nothing_does_not_help_and_destroying_the_text_hurts(quick, tmp_path):
     methods = {"idle": ta.RandomSwap(rate=0), "mute": Mute(rate=1)}
-    found = ta.study(TRAIN, TEST, methods=methods, fractions=[1], seeds=4, output=tmp_path, **quick)
+    found = ta.study(
+        TRAIN, TEST, methods=methods, fractions=[1], seeds=4, models=[], output=tmp_path, **quick
+    )
     assert found.verdicts == {"idle": "no clear effect", "mute": "hurts"}
     assert found.recommended == "none"
     assert len({run.steps for run in found.runs}) == 1
@@ -38,7 +40,15 @@ def test_doing_nothing_does_not_help_and_destroying_the_text_hurts(quick, tmp_pa
 def test_runs_are_reused_until_something_that_decides_them_changes(quick, tmp_path, trainings):
     def new_runs(train=TRAIN, test=TEST, **changes):
         trainings.clear()
-        given = {"methods": ["random-swap"], "fractions": [0.5], "seeds": 1, **quick, "epochs": 1, **changes}
+        given = {
+            "methods": ["random-swap"],
+            "fractions": [0.5],
+            "seeds": 1,
+            **quick,
+            "epochs": 1,
+            "models": [],
+            **changes,
+        }
         ta.study(train, test, output=tmp_path, **given)
         return len(trainings)
 
@@ -56,7 +66,9 @@ def test_runs_are_reused_until_something_that_decides_them_changes(quick, tmp_pa
 def test_fractions_are_nested_and_count_the_dev_rows(quick, tmp_path, trainings):
     data = DatasetDict(train=toy_tasks.relations(80), test=toy_tasks.relations(20, 1))
     dev = toy_tasks.relations(39, 2).add_item(data["test"][0])
-    found = ta.study(data, dev=dev, methods=[], fractions=[1, 0.5], seeds=1, output=tmp_path, **quick)
+    found = ta.study(
+        data, dev=dev, models=[], methods=[], fractions=[1, 0.5], seeds=1, output=tmp_path, **quick
+    )
     half, whole = trainings
     assert set(half["train"]["sentence"]) < set(whole["train"]["sentence"])
     assert [run.rows for run in found.runs] == [pytest.approx(60, abs=2), 120]
@@ -65,7 +77,7 @@ def test_fractions_are_nested_and_count_the_dev_rows(quick, tmp_path, trainings)
 
 
 def test_tags_with_test_rows_held_back_and_the_papers_protocol(quick, tmp_path, trainings):
-    given = {"fractions": [1], "seeds": 1, "protocol": "paper", "output": tmp_path, **quick}
+    given = {"fractions": [1], "seeds": 1, "protocol": "paper", "models": [], "output": tmp_path, **quick}
     found = ta.study(toy_tasks.tags(80), methods="mention-replace,gaussian-noise", **given)
     assert found.verdicts == {"mention-replace": None, "gaussian-noise": None}
     assert found.runs[1].steps == found.runs[2].steps == 2 * found.runs[0].steps
@@ -82,6 +94,7 @@ def test_tags_with_test_rows_held_back_and_the_papers_protocol(quick, tmp_path, 
     [
         ({"methods": ["random-swop"]}, "Did you mean 'random-swap'"),
         ({"fractions": [10]}, "above 0 and at most 1"),
+        ({"models": ["no such"]}, "built-in models are"),
         ({"seeds": 0}, "seeds must be"),
         ({"epoch": 1}, "Did you mean 'epochs'"),
         ({"methods": {"none": "aeda"}}, "name of the baseline"),
@@ -114,6 +127,8 @@ def test_workers_and_launched_processes_give_the_result_of_one(tmp_path, capsys,
         "none",
         "--epochs",
         "1",
+        "--models",
+        "none",
         "--methods",
         "random-swap",
         "--fractions",

@@ -29,7 +29,9 @@ def test_features_are_the_cls_state_of_the_layer(tiny_encoder, layer):
     with torch.no_grad():
         states = AutoModel.from_pretrained(tiny_encoder)(**inputs, output_hidden_states=True).hidden_states
     np.testing.assert_allclose(
-        ClsSvmClassifier(tiny_encoder, layer=layer).features(texts), states[layer][:, 0], atol=0.05
+        ClsSvmClassifier(tiny_encoder, layer=layer, pooling="cls").features(texts),
+        states[layer][:, 0],
+        atol=0.05,
     )
 
 
@@ -72,6 +74,36 @@ def test_fit_appends_copies_for_the_svm(tiny_encoder, tmp_path):
     assert results[2].steps == 0 and Classifier.load(tmp_path / "model").score(DATA) == results[2].test
     with pytest.raises(ta.TextAugError, match="Use a text method"):
         fit(DATA, method="mixup", settings=settings)
+
+
+def with_features(features, **settings):
+    """Its texts are the numbers of these rows."""
+    svm = ClsSvmClassifier(**settings)
+    svm.features = lambda texts: features[list(map(int, texts))]
+    return svm
+
+
+def test_features_far_from_zero_and_of_any_size_are_standardised():
+    rng, labels, rows = np.random.default_rng(0), np.arange(200) % 2, list(map(str, range(200)))
+    features = 30 + rng.normal(size=(200, 8)) * [1e-3, *[1] * 7]
+    features[:, 0] += 0.006 * labels
+    raw, standardised = (
+        with_features(features, **settings).fit(rows[:100], labels[:100]).score(rows[100:], labels[100:])
+        for settings in ({"standardise": False, "C": 1}, {})
+    )
+    assert raw < 0.7 and standardised > 0.95
+
+
+def test_the_search_for_c_keeps_copies_in_one_fold():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(90) % 2, 3)
+    features = np.repeat(rng.normal(size=(90, 100)), 3, axis=0) + 0.25 * labels[:, None]
+    labels[:45] = 1 - labels[:45]  # only a model that learns its rows by heart gets these right
+    rows = list(map(str, range(270)))
+    apart, together = (
+        with_features(features).fit(rows, labels, groups=groups).C_ for groups in (None, np.arange(270) // 3)
+    )
+    assert together < apart
 
 
 def test_a_saved_svm_is_checked(tiny_encoder, tmp_path):

@@ -9,7 +9,7 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 2  # format 1 lacks `pairs`, `label_mean` and `label_scale`, whose defaults suit it
+FORMAT_VERSION = 2  # format 1 lacks some settings, whose defaults suit it
 # What transformers and `attach` add to a saved config.
 _EXTRAS = """auto_map model_type use_cache pad_token_id bos_token_id eos_token_id output_attentions
     custom_pipelines _name_or_path _commit_hash _attn_implementation embedding_augmentation"""
@@ -159,6 +159,9 @@ class EntityMarkerConfig(VersionedConfig):
     Args:
         encoder: The encoder's config, as a dict.
         dropout: That of the head.
+        normalize: Scale the features to length 1, as sentence encoders are trained to have them.
+        prompt_ids: The ids of the mask and the separator. With them, the two entities are repeated after the
+            text with a mask between them, whose state the head reads too.
 
     Example:
         >>> ta.models.EntityMarkerConfig(encoder={"model_type": "bert"}).dropout
@@ -169,3 +172,5 @@ class EntityMarkerConfig(VersionedConfig):
 
     encoder: dict[str, Any] | None = None
     dropout: float = 0.1
+    normalize: bool = False
+    prompt_ids: list[int] | None = None

@@ -4,12 +4,16 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+from torch.nn import functional
+from transformers import AddedToken, AutoConfig, AutoModel, PreTrainedModel
 from transformers.modeling_outputs import SequenceClassifierOutput
 
 from .configuration import EntityMarkerConfig
 from .layers import MARKERS, find_markers, logits_and_loss
 from .modeling import VersionedModel
+
+_PROMPT_ENTITY = 16  # the most tokens of an entity that the prompt repeats
+PROMPT_TOKENS = 2 * _PROMPT_ENTITY + 2
 
 
 class EntityMarkerForSequenceClassification(VersionedModel):
@@ -41,15 +45,14 @@ class EntityMarkerForSequenceClassification(VersionedModel):
             encoder.pooler = None  # DDP stops at weights that get no gradient
         self.encoder = encoder
         self.dropout = nn.Dropout(config.dropout)
-        self.classifier = nn.Linear(
-            encoder.config.hidden_size * (2 if config.marker_ids else 1), config.num_labels
-        )
+        states = 3 if config.prompt_ids else 2 if config.marker_ids else 1
+        self.classifier = nn.Linear(states * encoder.config.hidden_size, config.num_labels)
         self.post_init()
         self._freeze()
 
     @classmethod
     def from_encoder(
-        cls, name: str, tokenizer: Any, revision: str = "main", **settings: Any
+        cls, name: str, tokenizer: Any, revision: str = "main", layers: int | None = None, **settings: Any
     ) -> "EntityMarkerForSequenceClassification":
         """A new head on a pretrained encoder.
 
@@ -57,21 +60,79 @@ class EntityMarkerForSequenceClassification(VersionedModel):
             name: The encoder's Hub name or folder.
             tokenizer: The encoder's own. The markers are added to it.
             revision: The encoder's commit on the Hub.
+            layers: How many of its layers to keep; by default all.
             **settings: Those of `EntityMarkerConfig`, such as `num_labels`.
         """
+        cut: dict[str, Any] = {"num_hidden_layers": layers} if layers else {}
         encoder = AutoModel.from_pretrained(
-            name, revision=revision, trust_remote_code=False, use_safetensors=True, dtype="float32"
+            name, revision=revision, trust_remote_code=False, use_safetensors=True, dtype="float32", **cut
         )
-        tokenizer.add_tokens(list(MARKERS))
+        prompted = bool(settings.get("prompt_ids"))
+        tokenizer.add_tokens(
+            [AddedToken(marker, lstrip=True, normalized=False) for marker in MARKERS]
+            if prompted
+            else list(MARKERS)
+        )
         marker_ids = tokenizer.convert_tokens_to_ids(list(MARKERS))
         if len(tokenizer) > encoder.get_input_embeddings().num_embeddings:
             encoder.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        if prompted:  # marks that the encoder knows, since the table may stay frozen
+            table = encoder.get_input_embeddings().weight.data
+            table[marker_ids] = table[
+                [tokenizer(f" {mark}", add_special_tokens=False)["input_ids"][-1] for mark in "@@##"]
+            ]
         described = encoder.config.to_dict()
         described.pop("_name_or_path", None)  # it may be a local path
         return cls(EntityMarkerConfig(encoder=described, **{"marker_ids": marker_ids, **settings}), encoder)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()
+
+    def features(
+        self, input_ids: Tensor, attention_mask: Tensor | None = None, token_type_ids: Tensor | None = None
+    ) -> Tensor:
+        """What the head reads."""
+        config = self.config
+        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        if config.prompt_ids:
+            input_ids, mask, blanks = self._with_prompt(input_ids, mask)
+        typed = token_type_ids is not None and not config.prompt_ids
+        types = {"token_type_ids": token_type_ids} if typed and self._reads_types else {}
+        states = self.encoder(input_ids=input_ids, attention_mask=mask, **types).last_hidden_state
+        weights, places = mask[:, None], torch.arange(input_ids.shape[1], device=input_ids.device)
+        if config.marker_ids:
+            markers = self._markers(input_ids)
+            weights = (markers[:, 0::2, None] <= places) & (places <= markers[:, 1::2, None])
+        if config.prompt_ids:
+            weights = torch.cat([weights, places == blanks[:, None, None]], 1)
+        pooled = (weights / weights.sum(2, keepdim=True)).to(states.dtype).bmm(states).flatten(1)
+        return functional.normalize(pooled.float(), dim=1) if config.normalize else pooled
+
+    @property
+    def _reads_types(self) -> bool:
+        return getattr(self.encoder.config, "type_vocab_size", 0) > 1
+
+    def _markers(self, input_ids: Tensor) -> Tensor:
+        return find_markers(input_ids[:, None] == input_ids.new_tensor(self.config.marker_ids)[:, None])
+
+    def _with_prompt(self, input_ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each row followed by "first [MASK] second", which asks what a masked model was trained to answer."""
+        blank, separator = input_ids.new_tensor(self.config.prompt_ids).split(1)
+        rows, blanks = [], []
+        for ids, shown, (a, b, c, d) in zip(
+            input_ids, mask.bool(), self._markers(input_ids).tolist(), strict=True
+        ):
+            first, second = ids[a + 1 : b][:_PROMPT_ENTITY], ids[c + 1 : d][:_PROMPT_ENTITY]
+            # Where one entity lies within the other, its markers must not come again.
+            first, second = (
+                part[~torch.isin(part, ids.new_tensor(self.config.marker_ids))] for part in (first, second)
+            )
+            rows.append(torch.cat([ids[shown], first, blank, second, separator]))
+            blanks.append(len(rows[-1]) - len(second) - 2)
+        padded = nn.utils.rnn.pad_sequence(rows, True, self.encoder.config.pad_token_id or 0)
+        lengths = input_ids.new_tensor(list(map(len, rows)))
+        shown = torch.arange(padded.shape[1], device=padded.device) < lengths[:, None]
+        return padded, shown.long(), input_ids.new_tensor(blanks)
 
     def forward(
         self,
@@ -81,17 +142,6 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         token_type_ids: Tensor | None = None,
         **unused: Any,
     ) -> SequenceClassifierOutput:
-        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        typed = token_type_ids is not None and getattr(self.encoder.config, "type_vocab_size", 0) > 1
-        types = {"token_type_ids": token_type_ids} if typed else {}
-        states = self.encoder(input_ids=input_ids, attention_mask=mask, **types).last_hidden_state
-        weights = mask[:, None]
-        if self.config.marker_ids:
-            markers = find_markers(
-                input_ids[:, None] == input_ids.new_tensor(self.config.marker_ids)[:, None]
-            )
-            places = torch.arange(input_ids.shape[1], device=input_ids.device)
-            weights = (markers[:, 0::2, None] <= places) & (places <= markers[:, 1::2, None])
-        pooled = (weights / weights.sum(2, keepdim=True)).to(states.dtype).bmm(states).flatten(1)
-        logits, loss = logits_and_loss(self.classifier(self.dropout(pooled)), labels, self.config)
+        features = self.features(input_ids, attention_mask, token_type_ids)
+        logits, loss = logits_and_loss(self.classifier(self.dropout(features)), labels, self.config)
         return SequenceClassifierOutput(loss=loss, logits=logits)

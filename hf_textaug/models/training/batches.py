@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from ..inputs.collator import DataCollatorForRelations, Encoded
 from .processes import Processes
+
+TEACHER = "teacher_logits"
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,11 @@ class Batches:
         batches = np.array_split(np.resize(order, max(len(order), count)), count)
         for index in rng.permutation(count)[self.processes.rank :: self.processes.count]:
             rows = batches[index].tolist()
-            tensors = self.collator.pad(
-                **{name: [view[name][row] for view in views for row in rows] for name in views[0]}
-            )
+            values = {name: [view[name][row] for view in views for row in rows] for name in views[0]}
+            taught = values.pop(TEACHER, None)
+            tensors = self.collator.pad(**values)
+            if taught is not None:
+                tensors[TEACHER] = pad_sequence(list(map(torch.tensor, taught)), batch_first=True)
             if self.copy is not None:
                 tensors["copy"] = self.copy[rows].repeat(len(views))
             batch: dict[str, Any] = {

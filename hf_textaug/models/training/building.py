@@ -9,8 +9,9 @@ import stopwordsiso
 import transformers
 
 from ...errors import MissingResource, TextAugError, unknown
-from ...inference.checkpoint import Checkpoint, without_progress_bars
+from ...inference.checkpoint import Checkpoint, quiet_loading, without_progress_bars
 from ...lexicon import Vectors
+from ...schema import Schema
 from ...schema.targets import Classes, PerWord, Target
 from ..card import without_paths
 from ..classifier import Classifier
@@ -25,12 +26,13 @@ from ..networks.modeling import (
     DeepCnnForSequenceClassification,
 )
 from ..svm import ClsSvmClassifier
-from .settings import Settings
+from .settings import BUILT_IN, Settings
 
 logger = logging.getLogger(__name__)
 
 _FROM_THE_DATA = """format_version marker_ids require_entities pairs vocab_size pad_token_id freeze_embeddings
-    encoder label_mean label_scale"""
+    encoder label_mean label_scale prompt_ids"""
+CHOSEN_MODELS = ("auto", "frozen")  # these pick their own encoder
 WORD_MODELS: dict[str, Any] = {
     "cnn": CnnForSequenceClassification,
     "att-blstm": AttBlstmForSequenceClassification,
@@ -39,7 +41,7 @@ WORD_MODELS: dict[str, Any] = {
 
 
 def model_name(settings: Settings, target: Target) -> str:
-    """The model that was asked for, or the default for the target."""
+    """The model that was asked for, or the word model for the target."""
     name = settings.model or ("att-blstm" if isinstance(target, PerWord) else "cnn")
     if isinstance(target, PerWord) and name in ("cnn", "deep-cnn", "svm"):
         raise TextAugError(
@@ -50,6 +52,21 @@ def model_name(settings: Settings, target: Target) -> str:
             f"The SVM gives one class to a row. To predict {target.purpose}, use another model."
         )
     return name
+
+
+def check_model(settings: Settings, target: Target) -> None:
+    """Refuse a model that does not suit the target, or that cannot be found."""
+    if (name := model_name(settings, target)) not in BUILT_IN:
+        _encoder(name)
+
+
+def _encoder(name: str) -> Checkpoint:
+    try:
+        checkpoint = Checkpoint(name)
+        checkpoint.config()
+    except MissingResource as error:
+        raise MissingResource(f"{error} The built-in models are {', '.join(BUILT_IN)}.") from error
+    return checkpoint
 
 
 def likely_language(texts: list[str]) -> str | None:
@@ -92,18 +109,20 @@ def _config_options(options: dict[str, Any], config_class: Any) -> dict[str, Any
     return dict(options)
 
 
-def _word_model(name: str, rows: Examples, settings: Settings, target: Target) -> tuple[Any, Any, dict]:
+def _word_model(
+    name: str, rows: Examples, texts: list[str], settings: Settings, target: Target
+) -> tuple[Any, Any, dict]:
     model_class: Any = AttBlstmForTokenClassification if isinstance(target, PerWord) else WORD_MODELS[name]
     options = _config_options(settings.options, model_class.config_class)
-    vectors = _vectors(settings, rows.sentences)
+    vectors = _vectors(settings, texts)
     pairs = len(rows.schema.texts) > 1
     capitals = isinstance(target, PerWord)
-    tokenizer = word_tokenizer(rows.sentences, vectors, lang=settings.lang, capitals=capitals, pairs=pairs)
+    tokenizer = word_tokenizer(texts, vectors, lang=settings.lang, capitals=capitals, pairs=pairs)
     table = None
     if vectors is None:
         options.setdefault("embedding_dim", 100)
     else:
-        table = embedding_table(tokenizer, vectors, rows.sentences)
+        table = embedding_table(tokenizer, vectors, texts)
         options["embedding_dim"] = vectors.dim
     config = model_class.config_class(
         vocab_size=len(tokenizer),
@@ -119,38 +138,68 @@ def _word_model(name: str, rows: Examples, settings: Settings, target: Target) -
 
 
 def _encoder_model(name: str, rows: Examples, settings: Settings, target: Target) -> tuple[Any, Any, dict]:
-    try:
-        checkpoint = Checkpoint(name)
-        config = checkpoint.config()
-    except MissingResource as error:
-        raise MissingResource(f"{error} The built-in models are {', '.join(WORD_MODELS)} and svm.") from error
-    source, revision = checkpoint.source, checkpoint.revision or "main"
-    tokenizer = transformers.AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
-    if isinstance(target, PerWord):
-        model = transformers.AutoModelForTokenClassification.from_pretrained(
-            source,
-            revision=revision,
-            trust_remote_code=False,
-            use_safetensors=True,
-            ignore_mismatched_sizes=True,
-            dtype="float32",
-            **target.config(),
-            **_checked(settings.options, list(config.to_dict())),
-        )
-        model.get_input_embeddings().requires_grad_(not settings.freeze)
-    else:
-        options = _config_options(settings.options, EntityMarkerForSequenceClassification.config_class)
-        markers = {} if rows.schema.relation else {"marker_ids": None}
-        model = EntityMarkerForSequenceClassification.from_encoder(
-            source,
-            tokenizer,
-            revision,
-            freeze_embeddings=bool(settings.freeze),
-            **target.config(),
-            **markers,
-            **options,
-        )
+    checkpoint = _encoder(name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        checkpoint.source, revision=checkpoint.revision or "main", trust_remote_code=False
+    )
+    head = {} if rows.schema.relation else {"marker_ids": None}
+    model = _with_head(checkpoint, tokenizer, target, settings, None, head)
     return model, tokenizer, {"revision": checkpoint.revision, "freeze": bool(settings.freeze)}
+
+
+def _with_head(
+    checkpoint: Checkpoint,
+    tokenizer: Any,
+    target: Target,
+    settings: Settings,
+    layers: int | None,
+    head: dict[str, Any],
+) -> Any:
+    source, revision = checkpoint.source, checkpoint.revision or "main"
+    if not isinstance(target, PerWord):
+        options = _config_options(settings.options, EntityMarkerForSequenceClassification.config_class)
+        given = {"freeze_embeddings": bool(settings.freeze), **target.config(), **head, **options}
+        return EntityMarkerForSequenceClassification.from_encoder(
+            source, tokenizer, revision, layers, **given
+        )
+    model = transformers.AutoModelForTokenClassification.from_pretrained(
+        source,
+        revision=revision,
+        trust_remote_code=False,
+        use_safetensors=True,
+        ignore_mismatched_sizes=True,
+        dtype="float32",
+        **target.config(),
+        **_checked(settings.options, list(checkpoint.config().to_dict())),
+    )
+    model.get_input_embeddings().requires_grad_(not settings.freeze)
+    return model
+
+
+def pretrained_classifier(
+    name: str, tokenizer: Any, rows: Examples, settings: Settings, layers: int | None, head: dict[str, Any]
+) -> Classifier:
+    """A chosen encoder, with these settings of its head. Its table is frozen unless `freeze` is False."""
+    checkpoint, target = Checkpoint(name), rows.learned_target()
+    settings = replace(settings, freeze=settings.freeze is not False)
+    with quiet_loading():
+        model = _with_head(checkpoint, tokenizer, target, settings, layers, head)
+    described = {
+        "encoder": without_paths(name),
+        "revision": checkpoint.revision,
+        "layers": layers,
+        "freeze": settings.freeze,
+    }
+    return _classifier(
+        model, tokenizer, replace(rows.schema, target=target), settings, str(settings.model), described
+    )
+
+
+def _classifier(
+    model: Any, tokenizer: Any, schema: Schema, settings: Settings, name: str, described: dict[str, Any]
+) -> Classifier:
+    run = {"settings": {"model": without_paths(name), "lang": settings.lang, **settings.options, **described}}
+    return Classifier(model, tokenizer, schema, settings.metric or "", run)
 
 
 def build(train: Any, settings: Settings | None = None) -> Classifier:
@@ -158,7 +207,7 @@ def build(train: Any, settings: Settings | None = None) -> Classifier:
 
     Args:
         train: The training rows.
-        settings: Which model, with which vectors and options.
+        settings: Which model, with which vectors and options. By default it is a word model.
 
     Example:
         >>> built = ta.models.build(ta.read("examples/reviews.csv"), ta.models.Settings(vectors="none"))
@@ -167,15 +216,24 @@ def build(train: Any, settings: Settings | None = None) -> Classifier:
     """
     settings = settings or Settings()
     rows = train if isinstance(train, Examples) else Examples.of(train, **settings.roles)
+    if settings.model in CHOSEN_MODELS:
+        raise TextAugError(
+            f"The model {settings.model!r} is chosen and trained in one go. Call fit, or name a model."
+        )
+    return build_named(rows, settings, [])
+
+
+def build_named(rows: Examples, settings: Settings, more_texts: list[str]) -> Classifier:
+    """`build`, where a word model is to know the words of `more_texts` too."""
     target = rows.learned_target()
     name = model_name(settings, target)
     if name == "svm":
         options = _checked(settings.options, ClsSvmClassifier().get_params())
         model, tokenizer = ClsSvmClassifier(**options), None
         described = {"encoder": without_paths(model.encoder)}
+    elif name in WORD_MODELS:
+        model, tokenizer, described = _word_model(name, rows, rows.sentences + more_texts, settings, target)
     else:
         with without_progress_bars():
-            make = _word_model if name in WORD_MODELS else _encoder_model
-            model, tokenizer, described = make(name, rows, settings, target)
-    run = {"settings": {"model": without_paths(name), "lang": settings.lang, **settings.options, **described}}
-    return Classifier(model, tokenizer, replace(rows.schema, target=target), settings.metric or "", run)
+            model, tokenizer, described = _encoder_model(name, rows, settings, target)
+    return _classifier(model, tokenizer, replace(rows.schema, target=target), settings, name, described)

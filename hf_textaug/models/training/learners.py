@@ -1,65 +1,39 @@
 """How each kind of model learns from its rows and their variants."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from datasets import Dataset
 
-from ...augmenters import Compose
-from ...data.augment import augment
+from ...data.splits import families
 from ...embedding import attach
 from ...errors import TextAugError
-from ...policy import Method
-from ...schema import Schema
-from ...schema.guess.names import LINEAGE
-from ...schema.sources import as_table
-from ...schema.targets import PerWord
+from ...schema.targets import IGNORED, PerWord
 from ...storage import digest
 from ..classifier import Classifier
 from ..inputs.collator import Encoded
 from ..inputs.examples import Examples
 from ..predictors import SvmPredictor
 from . import loop
-from .batches import Batches
-from .building import model_name
+from .batches import TEACHER, Batches
 from .checkpoints import Checkpoints
+from .lesson import Lesson
 from .processes import Processes
-from .schedules import schedule_for
-from .settings import Settings
+from .schedules import Schedule
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What a run learns from."""
+class RunOptions:
+    """The arguments of `fit` that do not change the model."""
 
-    train: Dataset
-    schema: Schema
-    dev: Examples | None
-    method: Method
-    settings: Settings
-    seed: int
-
-    def rows(self) -> Examples:
-        return Examples(as_table(self.train), self.schema)
-
-    def rows_and_copies(self) -> Examples:
-        """The papers' protocol: the rows, and copies of them that are made once."""
-        if not self.method:
-            return self.rows()
-        # An augmenter given as an object varies with the run's seed too, and its old pool may hold dev rows.
-        steps = [] if self.method.text is None else [self.method.text]
-        augmenter = (
-            Compose(steps, seed=self.seed).on(**self.schema.roles.declared()).fitted(self.train, self.schema)
-        )
-        rows = self.train.remove_columns([name for name in LINEAGE if name in self.train.column_names])
-        copied = augment(rows, augmenter, copies=self.settings.copies, only_labels=self.settings.only_labels)
-        return Examples(as_table(copied), self.schema)
-
-    def digest(self) -> str:
-        content = [rows and [rows.sentences, rows.targets] for rows in (self.rows(), self.dev)]
-        return digest(self.settings.digest, self.method.digest, self.seed, content)
+    output: Path | None
+    overwrite: bool
+    alone: bool
+    progress: bool
+    say: Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -70,22 +44,29 @@ class Record:
     steps: int = 0
     epoch: int = 0
 
+    @classmethod
+    def described_in(cls, settings: dict[str, Any]) -> "Record":
+        return cls(settings, settings.get("steps", 0), settings.get("chosen epoch", 0))
+
 
 def train_svm(classifier: Classifier, lesson: Lesson) -> Record:
     assert isinstance(classifier.predictor, SvmPredictor)
-    rows = lesson.rows_and_copies()
-    classifier.model.set_params(random_state=lesson.seed).fit(classifier.predictor.texts(rows), rows.targets)
-    return Record({"protocol": "paper", "seed": lesson.seed})
+    own = lesson.rows_and_copies()
+    texts = [text for rows in (own, *lesson.extra) for text in classifier.predictor.texts(rows)]
+    labels = [label for rows in (own, *lesson.extra) for label in rows.targets]
+    groups = families(lesson.rows.table, lesson.schema)
+    if lesson.method:
+        groups = groups[own.table["source_index"].to_numpy()]
+    groups = np.concatenate([groups, len(groups) + np.arange(len(texts) - len(own))])
+    svm = classifier.model.set_params(random_state=lesson.seed).fit(texts, labels, groups=groups)
+    return Record({"protocol": "paper", "seed": lesson.seed, "C": float(f"{svm.C_:.3g}")})
 
 
-def train_network(
-    classifier: Classifier, lesson: Lesson, output: Path | None, overwrite: bool, alone: bool, progress: bool
-) -> Record:
-    settings, processes = lesson.settings, Processes.joined(alone)
+def train_network(classifier: Classifier, lesson: Lesson, schedule: Schedule, options: RunOptions) -> Record:
+    settings, processes = lesson.settings, Processes.joined(options.alone)
     if (settings.only_labels is not None or settings.copies != 1) and settings.protocol != "paper":
         raise TextAugError('copies and only_labels are about appended copies, so they need protocol="paper".')
-    schedule = schedule_for(model_name(settings, classifier.target), isinstance(classifier.target, PerWord))
-    plan = schedule.plan(settings, len(lesson.train), processes.device)
+    plan = schedule.plan(settings, len(lesson.train) + sum(map(len, lesson.extra)), processes.device)
     if lesson.method.embedding:
         attach(
             classifier.model,
@@ -96,10 +77,9 @@ def train_network(
             tagger=settings.tagger,
         )
     batches = _batches(classifier, lesson, plan.batch_size, processes)
-    run = digest(lesson.digest(), processes.count) if output else ""
-    epoch = loop.train(
-        classifier, batches, plan, lesson.dev, Checkpoints(output, run, processes, overwrite), progress
-    )
+    run = digest(lesson.digest(), processes.count) if options.output else ""
+    checkpoints = Checkpoints(options.output, run, processes, options.overwrite)
+    epoch = loop.train(classifier, batches, plan, lesson.dev, checkpoints, options.progress)
     steps = plan.epochs * len(batches)
     described = plan.described() | {"protocol": settings.protocol, "seed": lesson.seed, "steps": steps}
     if lesson.dev is not None:
@@ -108,25 +88,41 @@ def train_network(
 
 
 def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Processes) -> Batches:
-    method, collator, paper = lesson.method, classifier.collator, lesson.settings.protocol == "paper"
-    rows = lesson.rows_and_copies() if paper else lesson.rows()
-    if paper or method.text is None:
-        fixed = [collator.encode_labelled(rows, classifier.target)]
-        copy = torch.tensor(rows.table["copy"].to_pylist()) if paper and method.embedding else None
-        return Batches(lambda epoch: fixed, len(rows), collator, size, lesson.seed, processes, copy)
+    method, paper = lesson.method, lesson.settings.protocol == "paper"
+    per_word = isinstance(classifier.target, PerWord)
+    parts = [lesson.rows_and_copies() if paper else lesson.rows, *lesson.extra]
+    count, collator = sum(map(len, parts)), classifier.collator
+    taught = [row for rows in parts for row in lesson.teacher.logits(rows)] if lesson.teacher else None
 
-    augmenter = method.text.fitted(lesson.train, lesson.schema)
+    def encoded(views: Sequence[Examples]) -> Encoded:
+        each = [collator.encode_labelled(rows, classifier.target_in(rows)) for rows in views]
+        joined = {name: [value for part in each for value in part[name]] for name in each[0]}
+        if taught is not None:
+            joined[TEACHER] = list(map(_on_pieces, taught, joined["labels"])) if per_word else taught
+        return joined
+
+    # A new variant takes over its row's logits, but a tagger's belong to words that the edit has moved.
+    if paper or method.text is None or (lesson.teacher and per_word):
+        fixed, copy = [encoded(parts)], None
+        if paper and method.embedding:
+            copy = torch.tensor(parts[0].table["copy"].to_pylist() + [0] * (count - len(parts[0])))
+        return Batches(lambda epoch: fixed, count, collator, size, lesson.seed, processes, copy)
+
+    makers = list(map(lesson.variants_of, parts))
     # The tags of two variants do not line up, so there a variant is compared with itself.
-    paired = any(part.compares_variants for part in method.embedding) and not isinstance(
-        classifier.target, PerWord
-    )
+    copies = 2 if any(part.compares_variants for part in method.embedding) and not per_word else 1
 
     def views(epoch: int) -> list[Encoded]:
-        # Each seed has its own epochs, so that an augmenter given as an object varies between runs too.
-        turn = lesson.seed * 1000 + epoch
-        tables = [augmenter.apply(rows.table, copy=copy, epoch=turn) for copy in range(2 if paired else 1)]
-        return [
-            collator.encode_labelled(Examples(table, lesson.schema), classifier.target) for table in tables
-        ]
+        return [encoded([variants(epoch, copy) for variants in makers]) for copy in range(copies)]
 
-    return Batches(views, len(rows), collator, size, lesson.seed, processes)
+    return Batches(views, count, collator, size, lesson.seed, processes)
+
+
+def _on_pieces(logits: np.ndarray, labels: list[int]) -> np.ndarray:
+    """Each word's logits at the place of its label."""
+    placed, starts = (
+        np.zeros((len(labels), logits.shape[1]), np.float32),
+        np.flatnonzero(np.not_equal(labels, IGNORED)),
+    )
+    placed[starts] = logits[: len(starts)]
+    return placed

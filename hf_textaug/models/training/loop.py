@@ -7,13 +7,16 @@ import torch
 from tqdm.auto import tqdm
 from transformers import set_seed
 
+from ...embedding.objectives import objective_of
 from ..classifier import Classifier
 from ..inputs.examples import Examples
-from .batches import Batches
+from .batches import TEACHER, Batches
 from .checkpoints import Checkpoints, State
 from .schedules import Plan
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
+TEMPERATURE = 2.0  # it flattens a teacher's probabilities, so that its second choices count too
+FROM_TEACHER = 0.5  # the share of the loss that its logits have
 
 
 def train(
@@ -42,8 +45,12 @@ def train(
         for epoch in range(state.epochs_done, plan.epochs):
             model.train()
             for step, batch in enumerate(batches.of_epoch(epoch), epoch * len(batches)):
+                taught = batch.pop(TEACHER, None)
                 with plan.autocast(device):
-                    loss = model(**batch).loss
+                    output = model(**batch)
+                loss = output.loss
+                if taught is not None:
+                    loss = _distilled(output, taught, batch["labels"], classifier.model.config)
                 _update(state, loss, plan.rate(step, steps), plan.max_grad_norm)
                 bar.update()
             state.epochs_done = epoch + 1
@@ -60,6 +67,13 @@ def train(
         weights[name].data.copy_(weight)
     processes.gather(None)  # no process may replace the checkpoints while another still reads them
     return state.best_epoch
+
+
+def _distilled(output: Any, taught: torch.Tensor, labels: torch.Tensor, config: Any) -> torch.Tensor:
+    """The model's own loss, blended with how far it lies from the teacher (Hinton et al. 2015)."""
+    objective = objective_of(config, output.logits, labels)
+    divergence = objective.divergence(output.logits.float() / TEMPERATURE, taught / TEMPERATURE)
+    return torch.lerp(output.loss, TEMPERATURE**2 * objective.mean(divergence, labels), FROM_TEACHER)
 
 
 def _optimizer(weights: list[Any], plan: Plan) -> torch.optim.Optimizer:

@@ -1,27 +1,34 @@
 """Train a classifier and score it: the one function behind `train`, `study` and the recipes."""
 
+import logging
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
-from transformers import set_seed
 
 from ...data.splits import split_dev
 from ...errors import TextAugError
-from ...policy import Method, MethodParser
 from ...schema import Schema
 from ...schema.targets import Scores
 from ..card import without_paths
 from ..classifier import Classifier
+from ..evaluation.guessing import guessing_score
 from ..folders import check_replaceable, holds_model
 from ..inputs.examples import Examples, table_of
-from .building import build, model_name
-from .learners import Lesson, train_network, train_svm
+from .building import CHOSEN_MODELS, model_name
+from .course import Course
+from .learners import RunOptions
 from .processes import is_main_process
 from .settings import Settings
+from .unlabelled import report_shared, separated
+
+DEV_SHARE = 0.1
+FEW_ROWS = 2000  # of fewer, a model that needs no dev rows gets none
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,21 +54,12 @@ class Result:
         return {**scores, "steps": self.steps, "epoch": self.epoch, "seconds": self.seconds}
 
 
-def parse_method(method: Any, train: Any, schema: Schema, settings: Settings, seed: int = 0) -> Method:
-    """What `method` stands for in a run with these rows and settings."""
-    vectors = None if settings.vectors == "none" else settings.vectors
-    offered = {"lang": settings.lang, "vectors": vectors, "tagger": settings.tagger, "seed": seed}
-    no_embeddings = "which the SVM does not train" if settings.model == "svm" else None
-    return MethodParser(
-        train, lambda: schema, schema.roles.declared(), offered, no_embeddings=no_embeddings
-    ).parse(method)
-
-
 def fit(
     train: Dataset,
     dev: Dataset | None = None,
     test: Dataset | None = None,
     *,
+    unlabelled: Any = None,
     method: Any = None,
     settings: Settings | None = None,
     seed: int = 0,
@@ -77,8 +75,10 @@ def fit(
 
     Args:
         train: Labelled rows in any layout.
-        dev: By default they are cut from `train`, before any augmentation.
+        dev: By default they are cut from `train`, before any augmentation; see `Settings.dev_share`.
         test: Rows that are only scored.
+        unlabelled: A Dataset or a list of texts. They are learnt from where labelled rows speak for that, and
+            always with a teacher. Rows of `train` with an empty label count as well.
         method: A name, names joined by "+", a saved pipeline, an augmenter, an embedding method, or a list of
             those. Under the "online" protocol every method gets the same number of steps.
         settings: The model and how to train it.
@@ -89,7 +89,7 @@ def fit(
         progress: Show a bar.
         alone: Under a launcher, train in this process only.
         schema: That of `train`, if it is known already.
-        say: It is given a line on what was understood of the rows.
+        say: It is given a line on what was understood of the rows, and on what was chosen.
 
     Example:
         >>> from hf_textaug.models import Settings, fit
@@ -107,43 +107,48 @@ def fit(
         raise TextAugError(
             f"fit takes one Dataset, not a {type(train).__name__}. Use ta.read(file) or Dataset.from_list(rows)."
         )
-    table = table_of(train)
-    schema = schema or Schema.infer(table, **settings.roles)
+    options = RunOptions(output, overwrite, alone, progress, say or logger.info)
+    schema = schema or Schema.infer(table_of(train), **settings.roles)
+    train, pool = separated(train, unlabelled, schema)
     # Faults are named by their row, before the split renumbers the rows.
-    model = model_name(settings, Examples(table, schema).learned_target())
+    target = Examples(table_of(train), schema).learned_target()
+    settings = replace(settings, model="auto" if settings.means_auto else model_name(settings, target))
     if dev is None:
-        train, dev = split_dev(train, settings.dev_share, seed, schema=schema)
-    sizes = {split: len(rows) for split, rows in (("training", train), ("dev", dev), ("test", test)) if rows}
-    if say:
-        say(schema.described(**sizes))
-    chosen = parse_method(method, train, schema, settings, seed)
+        train, dev = split_dev(train, _dev_share(settings, len(train)), seed, schema=schema)
+    splits = {split: rows for split, rows in (("dev", dev), ("test", test)) if rows}
+    sizes = {split: len(rows) for split, rows in {"training": train, **splits}.items()}
+    options.say(schema.described(**sizes, unlabelled=len(pool)))
 
-    set_seed(seed)
-    classifier = build(Examples(table_of(train), schema), settings)
-    held_out = {split: classifier.examples(rows) for split, rows in (("dev", dev), ("test", test)) if rows}
+    course = Course(train, dev, pool, schema, method, settings, seed, options)
+    held_out = {split: course.untrained.examples(rows) for split, rows in splits.items()}
     for rows in held_out.values():
-        classifier.check(rows)
-    lesson = Lesson(train, schema, held_out.get("dev"), chosen, settings, seed)
-    if model == "svm":
-        record = train_svm(classifier, lesson)
-    else:
-        record = train_network(classifier, lesson, output, overwrite, alone, progress)
+        course.untrained.check(rows)
+    report_shared(pool, held_out, schema, options.say)
+    classifier, record = course.trained()
 
     scores = {split: classifier.measure(rows) for split, rows in held_out.items()}
-    steps = [without_paths(part) for part in chosen.parts]
-    if chosen.duplicate:
-        steps.append("unchanged copies")
-    classifier.run["settings"] |= record.settings
+    if say and scores:
+        split = list(scores)[-1]
+        chance = guessing_score(classifier.target, classifier.metric, held_out[split])
+        if scores[split].score <= chance:
+            say(f"The model is no better than guessing, which scores {chance:.2%} on the {split} rows.")
     classifier.run |= {
         "data": {"name": without_paths(name or train.info.dataset_name or "unnamed")}
         | {f"{split} rows": size for split, size in sizes.items()},
-        "augmentation": steps,
         "results": {split: asdict(score) for split, score in scores.items()},
     }
     if output and (alone or is_main_process()):
         classifier.save(output)
     seconds = time.perf_counter() - began
     return Result(classifier, scores.get("dev"), scores.get("test"), record.steps, record.epoch, seconds)
+
+
+def _dev_share(settings: Settings, rows: int) -> float:
+    if settings.dev_share is not None:
+        return settings.dev_share
+    # A few labels are worth more in training, where the last epoch is as good as any.
+    needs_none = settings.model in CHOSEN_MODELS or settings.teacher is not None
+    return 0 if needs_none and rows < FEW_ROWS else DEV_SHARE
 
 
 def _check_output(output: Path, overwrite: bool) -> None:

@@ -68,6 +68,9 @@ class Target:
         """The classes that a value holds."""
         raise NotImplementedError
 
+    def value_of(self, name: str) -> Any:
+        """The value of a row that has just this class, or None where there can be no such row."""
+
     def scored_as(self, label: str) -> str:
         """What a label counts as in a score; "" for nothing."""
         return label

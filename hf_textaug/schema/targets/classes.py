@@ -36,6 +36,9 @@ class Classes(Target):
     def labels_in(self, value: str) -> Sequence[str]:
         return [value]
 
+    def value_of(self, name: str) -> str:
+        return name
+
     def encode(self, values: Sequence[str]) -> list[Any]:
         return [ids[0] for ids in self._ids([[value] for value in values])]
 

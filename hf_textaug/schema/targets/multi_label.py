@@ -87,6 +87,9 @@ class MultiLabel(Target):
     def labels_in(self, value: list[str]) -> Sequence[str]:
         return value
 
+    def value_of(self, name: str) -> list[str]:
+        return [name]
+
     def encode(self, values: Sequence[list[str]]) -> list[Any]:
         flags = np.zeros((len(values), len(self.classes)))
         for row, ids in enumerate(self._ids(values)):

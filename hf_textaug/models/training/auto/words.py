@@ -1,0 +1,48 @@
+"""Relations, pairs and tags: a masked language model, fine-tuned as a whole."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....schema.targets import PerWord
+from ...classifier import Classifier
+from ...inputs.examples import Examples
+from ...networks.entity_marker import PROMPT_TOKENS
+from ..building import pretrained_classifier
+from ..learners import Record, RunOptions, train_network
+from ..lesson import Lesson
+from ..settings import Settings
+from .encoders import Encoder
+from .workload import Workload
+
+
+def word_classifier(encoder: Encoder, rows: Examples, settings: Settings) -> Classifier:
+    """It reads each word of a tagged row, both entities of a relation with a mask between them, or else the mean."""
+    # With this, a word after a marker is tokenised as it is after a space.
+    tokenizer = encoder.tokenizer(add_prefix_space=True)
+    head: dict[str, object] = {"marker_ids": None}
+    if rows.schema.relation:
+        head = {"prompt_ids": [tokenizer.mask_token_id, tokenizer.sep_token_id]}
+        tokenizer.model_max_length = min(tokenizer.model_max_length, 512) - PROMPT_TOKENS
+    return pretrained_classifier(encoder.name, tokenizer, rows, settings, encoder.layers, head)
+
+
+@dataclass(frozen=True)
+class WordRecipe:
+    encoder: Encoder
+    workload: Workload
+
+    @classmethod
+    def chosen(cls, encoder: Encoder, rows: Examples, lengths: np.ndarray) -> "WordRecipe":
+        if isinstance(rows.schema.target, PerWord):
+            return cls(encoder, Workload.of(encoder, lengths, 7e-5, 8, epochs=12, steps=200))
+        return cls(encoder, Workload.of(encoder, lengths, 4e-5, 16, epochs=8, steps=200))
+
+    def __str__(self) -> str:
+        return str(self.encoder)
+
+    def build(self, rows: Examples, settings: Settings) -> Classifier:
+        return word_classifier(self.encoder, rows, settings)
+
+    def train(self, classifier: Classifier, lesson: Lesson, options: RunOptions) -> Record:
+        return train_network(classifier, lesson, self.workload.schedule, options)

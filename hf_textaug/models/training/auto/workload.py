@@ -1,0 +1,60 @@
+"""How long an encoder trains: as long as it needs, within a budget that keeps a run practical on a CPU."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ....inference.device import best_device, fast_dtype
+from ..schedules import Schedule
+from ..settings import Settings
+from .encoders import Encoder
+
+BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about five minutes of two cores
+_TOKENS_A_BATCH = 2000  # more would need over 6 GB
+_FEWEST_EPOCHS = 3
+# What such an encoder trains on in a second of one core.
+_TOKENS_A_SECOND = {torch.bfloat16: 350, torch.float32: 120}
+_MOST_CORES = 8  # small batches gain little from more
+
+
+def is_large(lengths: np.ndarray) -> bool:
+    """Whether rows of so many tokens would keep a base-sized encoder busy for hours."""
+    return bool(lengths.sum() > 2 * BUDGET) and best_device().type == "cpu"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A schedule, and the `cost` of one of its epochs in tokens of a base-sized encoder."""
+
+    schedule: Schedule
+    cost: float
+
+    @classmethod
+    def of(
+        cls,
+        encoder: Encoder,
+        lengths: np.ndarray,
+        learning_rate: float,
+        batch_size: int,
+        epochs: int,
+        steps: int,
+    ) -> "Workload":
+        """`epochs`, or as many as make `steps`; fewer where they would overrun the budget."""
+        batch_size = int(np.clip(_TOKENS_A_BATCH // np.quantile(lengths, 0.9), 4, batch_size))
+        wanted = max(epochs, math.ceil(steps / math.ceil(len(lengths) / batch_size)))
+        cost = encoder.cost * float(lengths.sum())
+        epochs = min(wanted, max(int(BUDGET // cost), _FEWEST_EPOCHS))
+        rate = learning_rate * encoder.rate
+        return cls(Schedule(rate, batch_size, steps, epochs, epochs, max_grad_norm=1.0), cost)
+
+    def total(self, settings: Settings) -> float:
+        return (settings.epochs or self.schedule.most_epochs) * self.cost
+
+    def described(self, settings: Settings) -> str:
+        epochs, device = settings.epochs or self.schedule.most_epochs, best_device()
+        if device.type != "cpu":
+            return f"It trains for {epochs} epochs on the GPU; the bar shows how long that takes."
+        speed = _TOKENS_A_SECOND[fast_dtype(device)] * min(torch.get_num_threads(), _MOST_CORES)
+        return f"Its {epochs} epochs take about {math.ceil(self.total(settings) / speed / 60)} min."
