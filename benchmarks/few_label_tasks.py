@@ -73,7 +73,7 @@ def absabank(data: Path, seed: int) -> Task:
     return sixteen_a_class(read("train"), read("test"), seed, "sv")
 
 
-def fewrel(data: Path, seed: int) -> Task:
+def fewrel_rows(data: Path) -> Dataset:
     rows = []
     for label, records in json.loads((data / "fewrel_nyt/val_nyt.json").read_bytes()).items():
         for record in records:
@@ -83,7 +83,11 @@ def fewrel(data: Path, seed: int) -> Task:
                 tokens[places[0]] = f"<{marker}>{tokens[places[0]]}"
                 tokens[places[-1]] += f"</{marker}>"
             rows.append({"text": " ".join(tokens), "label": label})
-    return sampled(*_held_back(Dataset.from_list(rows), 750), 250, seed)
+    return Dataset.from_list(rows)
+
+
+def fewrel(data: Path, seed: int) -> Task:
+    return sampled(*_held_back(fewrel_rows(data), 750), 250, seed)
 
 
 def _files(data: Path, folder: str, *names: str) -> tuple[Dataset, Dataset]:

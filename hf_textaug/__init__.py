@@ -14,17 +14,23 @@ if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with
         TSSR,
         Augmenter,
         BackTranslate,
+        ChangeCase,
+        ClauseSwap,
         Compose,
         ContextCrop,
         ContextInsert,
         ContextSplice,
         ContextualWords,
         Editor,
+        FittingWords,
         MentionReplace,
         OneOf,
+        Paraphrase,
         RandomDelete,
         RandomInsert,
         RandomSwap,
+        Reword,
+        Shorten,
         SimilarityFilter,
         SimilarWords,
         Synonyms,
@@ -47,7 +53,7 @@ if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with
         detach,
     )
     from .errors import TextAugError
-    from .experiments import Study, study, tune
+    from .experiments import Study, robustness, study, tune
     from .io import read, write
     from .lexicon import Tagger, Vectors, WordLists, WordNet
     from .policy import auto
@@ -55,15 +61,16 @@ if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with
 
 # Names are imported on first use, so that importing the package loads no heavy library.
 _NAMES = {
-    "augmenters": """AEDA Augmenter BackTranslate Compose ContextCrop ContextInsert ContextSplice
-        ContextualWords EDA EDDA Editor MentionReplace OneOf RandomDelete RandomInsert RandomSwap SimilarWords
-        SimilarityFilter Synonyms TSSR Typos WordAugmenter semantic_deviation""",
+    "augmenters": """AEDA Augmenter BackTranslate ChangeCase ClauseSwap Compose ContextCrop ContextInsert
+        ContextSplice ContextualWords EDA EDDA Editor FittingWords MentionReplace OneOf Paraphrase RandomDelete
+        RandomInsert RandomSwap Reword Shorten SimilarWords SimilarityFilter Synonyms TSSR Typos WordAugmenter
+        semantic_deviation""",
     "embedding": """Adversarial Consistency EmbeddingMethod Extrapolation GaussianNoise Interpolation Mixup
         RandomNoise attach detach""",
     "data.augment": "augment",
     "data.online": "online",
     "errors": "TextAugError",
-    "experiments": "Study study tune",
+    "experiments": "Study robustness study tune",
     "io": "read write",
     "lexicon": "Tagger Vectors WordLists WordNet",
     "policy": "auto",
@@ -78,6 +85,8 @@ __all__ = [
     "Adversarial",
     "Augmenter",
     "BackTranslate",
+    "ChangeCase",
+    "ClauseSwap",
     "Compose",
     "Consistency",
     "ContextCrop",
@@ -87,16 +96,20 @@ __all__ = [
     "Editor",
     "EmbeddingMethod",
     "Extrapolation",
+    "FittingWords",
     "GaussianNoise",
     "Interpolation",
     "MentionReplace",
     "Mixup",
     "OneOf",
+    "Paraphrase",
     "RandomDelete",
     "RandomInsert",
     "RandomNoise",
     "RandomSwap",
+    "Reword",
     "Schema",
+    "Shorten",
     "SimilarWords",
     "SimilarityFilter",
     "Study",
@@ -114,6 +127,7 @@ __all__ = [
     "detach",
     "online",
     "read",
+    "robustness",
     "semantic_deviation",
     "study",
     "tune",

@@ -8,10 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from . import augmenters, embedding
-from .augmenters import AEDA, Augmenter, Compose, ContextCrop, ContextInsert, ContextSplice, MentionReplace
+from .augmenters import (
+    AEDA,
+    Augmenter,
+    ClauseSwap,
+    Compose,
+    ContextCrop,
+    ContextInsert,
+    ContextSplice,
+    FittingWords,
+    MentionReplace,
+    OneOf,
+    Reword,
+    Shorten,
+)
 from .embedding import Consistency, EmbeddingMethod
 from .errors import TextAugError, unknown
+from .lexicon import language_code, likely_language
 from .schema import Schema
+from .schema.sentences import sentences
+from .schema.sources import tables
 from .storage import digest
 
 # The augmenters that a name alone can build, by their class's name in kebab case.
@@ -20,12 +36,14 @@ TEXT_METHODS = {
     for name, kind in sorted(Augmenter.registry.items())
     if name in augmenters.__all__ and all(setting.default is not MISSING for setting in fields(kind))
 }
+PIPELINES = ("auto", "natural", "noisy")  # `auto` is `natural`, but for a small model in training `noisy`
 # Rows with these labels have no relation, and with other entities they might.
 NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
 _WORD_EDITS = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
 
 
 class ModelKind(Enum):
+    NONE = "the copies are for people to keep and read"
     NETWORK = "a word model, or an encoder that is named"
     TUNED_ENCODER = "an encoder on the schedule that suits it, which edits of the text do not help"
     LINEAR = "a linear model on fixed features"
@@ -36,14 +54,14 @@ class Policy:
     """The defaults for one kind of row.
 
     Args:
-        text: Gives the steps of `auto` for a schema and a language.
+        noisy: Gives the rough edits that help a small model, for a schema and a language.
         embedding: What `auto` adds to them in training.
         for_encoder: All that `auto` does for the model "auto".
         compared: The methods of a study.
         searched: Those that `tune` searches among, in the order in which it chains them.
     """
 
-    text: Callable[[Schema, str | None], list[Augmenter]]
+    noisy: Callable[[Schema, str | None], list[Augmenter]]
     embedding: tuple[EmbeddingMethod, ...]
     compared: tuple[str, ...]
     searched: tuple[str, ...]
@@ -67,6 +85,20 @@ def _entity_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
 
 def _sentence_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
     return [AEDA(lang=lang)]
+
+
+def _natural_steps(schema: Schema, lang: str | None, english: bool) -> list[Augmenter]:
+    """The surest edits come first, and each of the others gets the rows that are still unchanged."""
+    edits: list[Augmenter] = [ClauseSwap(lang=lang), FittingWords(lang=lang)]
+    if english:
+        # A rewording means what its words did, so as a last resort it may reword a cue.
+        surest = OneOf([Reword(rate=0.15), Compose([Reword(rate=0.15), Shorten()]), Shorten()], fallback=True)
+        edits = [surest, Reword(unprotect=("cues",)), ClauseSwap(lang="en")]
+    annotated = any(text.spans or text.token_columns for text in schema.texts)
+    if schema.label if schema.relation else annotated:
+        mentions = MentionReplace(lang=lang, agree=True, skip_labels=NO_RELATION if schema.relation else ())
+        edits = [Compose([mentions, edits[0]]), *edits[1:]] if english else [mentions, *edits]
+    return [OneOf(edits, weights=[1] + [0] * (len(edits) - 1), fallback=True)]
 
 
 POLICIES = {
@@ -104,26 +136,35 @@ def policy_for(schema: Schema) -> Policy:
     return POLICIES["entities" if schema.target and schema.target.finds_entities else "sentence"]
 
 
-def auto(data: Any, lang: str | None = None, seed: int = 0, **roles: Any) -> Augmenter:
-    """The best measured pipeline for the layout of `data`, fitted on its training rows.
+def auto(
+    data: Any, lang: str | None = None, seed: int = 0, *, noisy: bool = False, **roles: Any
+) -> Augmenter:
+    """A pipeline whose copies keep their label and read like real text, fitted on the training rows of `data`.
 
-    It needs no vectors and no language. In training, the method "auto" adds embedding methods to it.
+    It needs no vectors, no language and no download.
 
     Args:
         data: A data set; of a `DatasetDict`, only `train` is read.
         lang: The text's language code.
         seed: Another seed gives other variants.
+        noisy: Make rough edits instead. They keep the label too, and help a small model more.
         **roles: Which column is which, as in `Augmenter.on`.
 
     Example:
-        >>> ta.auto(ta.read("examples/reviews.csv"), lang="en")
+        >>> ta.auto(ta.read("examples/reviews.csv"), lang="en", noisy=True)
         Compose([AEDA(lang='en')])
     """
-    return _auto(data, Schema.infer(data, **roles), lang, seed)
+    return _auto(data, Schema.infer(data, **roles), lang, seed, noisy)
 
 
-def _auto(data: Any, schema: Schema, lang: str | None, seed: int) -> Augmenter:
-    steps = policy_for(schema).text(schema, lang)
+def _auto(data: Any, schema: Schema, lang: str | None, seed: int, noisy: bool) -> Augmenter:
+    if noisy:
+        steps = policy_for(schema).noisy(schema, lang)
+    else:
+        english = (
+            language_code(lang) if lang else likely_language(sentences(schema, next(tables(data))))
+        ) == "en"
+        steps = _natural_steps(schema, lang, english)
     return Compose(steps, seed=seed).on(**schema.roles.declared()).fit(data, schema)
 
 
@@ -189,7 +230,7 @@ class MethodParser:
     settings: Mapping[str, Any] = field(default_factory=dict)
     required: Collection[str] = ()
     no_embeddings: str | None = None
-    model: ModelKind = ModelKind.NETWORK
+    model: ModelKind = ModelKind.NONE
 
     def parse(self, method: Any) -> Method:
         """`method` is a name, names joined by "+", a saved pipeline, an object, or a list of those."""
@@ -198,7 +239,7 @@ class MethodParser:
         taken = {setting.name for kind in named for setting in fields(kind)}
         if idle := set(self.required) - taken:
             raise TextAugError(
-                f"The method {method} takes no --{min(idle)}. Leave it out, or choose another method."
+                f"The method {method} takes no --{min(idle).replace('_', '-')}. Leave it out, or choose another method."
             )
         parts = [part for item in items for part in self._parts(item)]
         edits = [part for part in parts if isinstance(part, Augmenter)]
@@ -222,16 +263,18 @@ class MethodParser:
             return []
         if name == "auto" and self.model is ModelKind.TUNED_ENCODER:
             return [*policy_for(self.schema()).for_encoder]
-        if name == "auto":
-            schema = self.schema()
-            text = _auto(self.data, schema, given.get("lang"), given.get("seed", 0))
-            return [text] if self.no_embeddings else [text, *policy_for(schema).embedding]
+        if name in PIPELINES:
+            schema, training = self.schema(), name == "auto" and self.model is not ModelKind.NONE
+            text = _auto(
+                self.data, schema, given.get("lang"), given.get("seed", 0), training or name == "noisy"
+            )
+            return [text, *policy_for(schema).embedding] if training and not self.no_embeddings else [text]
         if kind := TEXT_METHODS.get(name):
             return [kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})]
         if name in EmbeddingMethod.registry:
             return [EmbeddingMethod.registry[name]()]
         if "/" not in name and not Path(name).exists():
-            choices = ["auto", "none", "duplicate", *TEXT_METHODS, *EmbeddingMethod.registry]
+            choices = [*PIPELINES, "none", "duplicate", *TEXT_METHODS, *EmbeddingMethod.registry]
             raise TextAugError(f"{unknown('method', name, choices)} Or name a saved pipeline's folder.")
         saved = Augmenter.from_pretrained(name)  # it keeps its own language
         return [saved.with_settings(seed=given.get("seed", saved.seed))]

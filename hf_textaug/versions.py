@@ -8,7 +8,7 @@ from .storage import digest
 RELEASE = "0.2.0"
 
 # Behaviour. A number goes up when the same settings and seed give another result.
-EDITS = 1  # the variants of a row
+EDITS = 2  # the variants of a row
 LEXICON = 3  # the candidates for a word
 TRAINING = 3  # the model that a run trains
 

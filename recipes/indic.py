@@ -93,7 +93,7 @@ def main(args: argparse.Namespace) -> None:
                 answers = Dataset.from_dict({"label": classifier.predict(cleaned(ta.read(file), frequent))})
                 ta.write(answers, args.output / "answers" / file.name, format="lines", overwrite=True)
         if not args.save_model:
-            methods = {"edda": ta.EDDA(lang=lang, vectors=vectors)}
+            methods = {"edda": ta.EDDA(lang=lang, vectors=vectors, unprotect="cues", fallback=False)}
             results.study(
                 args, data, train, test, methods=methods, fractions=args.fractions, settings=settings
             )

@@ -45,7 +45,7 @@ ROWS = [*PAPER["semeval"], "duplicate", "auto"]
 def method(name: str, data: str, args: argparse.Namespace) -> Any:
     """Every noun, adjective and adverb, entities included, is replaced by its top candidate."""
     words = {"lang": "en", "rate": 1, "top_k": 1, "raw": True, "grammar": False, "tagger": args.tagger}
-    words |= {"pos": ["NOUN", "PROPN", "ADJ", "ADV"], "unprotect": ["entities"]}
+    words |= {"pos": ["NOUN", "PROPN", "ADJ", "ADV"], "unprotect": ["entities", "cues"]}
     return {
         "similar-words": lambda: ta.SimilarWords(vectors=args.vectors, **words),
         "synonyms": lambda: ta.Synonyms(**words),

@@ -72,11 +72,11 @@ def absabank(source: str, split: str) -> Any:
 
 
 def augmenters(args: argparse.Namespace) -> dict[str, Any]:
-    """As in the paper, neighbours are not filtered or inflected, and negations and numbers may change."""
+    """As in the paper, neighbours are not filtered or inflected, and negations, numbers and cues may change."""
     words = {"lang": "sv", "vectors": args.vectors, "raw": True, "grammar": False}
-    words |= {"unprotect": ["negations", "numbers"]}
+    words |= {"unprotect": ["negations", "numbers", "cues"]}
     made = {
-        "edda": lambda: ta.EDDA(rate=0.2, **words),
+        "edda": lambda: ta.EDDA(rate=0.2, fallback=False, **words),
         "tssr": lambda: ta.TSSR(pos=["NOUN"], tagger=args.tagger, **words),
         "rsr": lambda: ta.SimilarWords(rate=0.2, **words),
     }

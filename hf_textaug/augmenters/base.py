@@ -1,7 +1,7 @@
 """What every augmenter is: frozen settings, a way to rewrite a batch, and a schema to apply it by."""
 
 import copy as copying
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +15,12 @@ from ..errors import TextAugError, rows_from
 from ..schema import Roles, Rows, Schema
 from ..schema.calls import Call
 from ..schema.markers import excerpt
-from ..schema.sources import tables
+from ..schema.sources import bounded, tables
 from ..storage import digest
 from . import saving
 from .checks import check_integer, check_share
+from .cue_counts import CueCollector
+from .cues import Cues
 
 MAX_DEPTH = 16
 MAX_COPIES = 1000
@@ -48,6 +50,7 @@ class Augmenter(_Settings):
     Attributes:
         roles: What was declared about the columns, with `on`.
         schema: What the columns meant in the rows that it was fitted on, or None.
+        cues: The words and parts that decided those rows' labels, or None.
 
     Example:
         >>> ta.RandomSwap()("a very small dog")
@@ -60,6 +63,7 @@ class Augmenter(_Settings):
     registry: ClassVar[dict[str, type["Augmenter"]]] = {}
     roles = Roles()
     schema = None  # type: Schema | None
+    cues = None  # type: Cues | None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         super().__init_subclass__()
@@ -81,6 +85,7 @@ class Augmenter(_Settings):
                     ".on(text=[first, second]), or map each column by itself."
                 )
             self._set(roles=self.roles.updated(**declared), schema=self.schema or part.schema)
+            self._set(cues=self.cues or part.cues)
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         """The batch with its active rows edited."""
@@ -121,7 +126,11 @@ class Augmenter(_Settings):
             ) from None
 
     def _call(self, copy: int, epoch: int) -> Call:
-        return Call(self.run, self.schema_for, self.roles, copy, epoch, self._keeps_articles)
+        run = self.run if self.cues is None else self._run_with_cues
+        return Call(run, self.schema_for, self.roles, copy, epoch, self._keeps_articles)
+
+    def _run_with_cues(self, batch: Batch, draws: Draws) -> Batch:
+        return self.run(batch._replace(cues=self.cues), draws)
 
     @cached_property
     def _keeps_articles(self) -> bool:
@@ -202,7 +211,7 @@ class Augmenter(_Settings):
         return any(part.needs_fit for part in self.parts())
 
     def fit(self, data: Any, schema: Schema | None = None) -> Self:
-        """Work out what the columns mean, and fill the pools. It changes this augmenter, and returns it.
+        """Learn the columns, the label cues and the pools. It changes this augmenter, and returns it.
 
         Args:
             data: A data set; of a `DatasetDict`, only `train` is read.
@@ -213,30 +222,41 @@ class Augmenter(_Settings):
             'relation'
         """
         self._set(schema=self._schema_of(data, schema), _last_schema=None)
-        collectors = [collector for step in self.walk() if (collector := step.collector())]
-        if not collectors:
-            return self
-        done = 0
-        for table in tables(data):
-            with rows_from(done):
-                for batch, active in Rows(self.schema_for(table.schema), table).editable():
-                    for collector in collectors:
-                        collector.add(batch, active)
-            done += len(table)
+        self._set(cues=self._cues_of(data))
+        if collectors := [collector for step in self.walk() if (collector := step.collector())]:
+            self._feed(collectors, tables(data))
         for collector in collectors:
             collector.finish()
         return self
+
+    def _cues_of(self, data: Any) -> Cues | None:
+        if not (self.schema and self.schema.label and any(map(_heeds_cues, self.walk()))):
+            return None
+        collector = CueCollector(numeric=self.schema.task == "number")
+        self._feed([collector], bounded(data))
+        return collector.cues()
+
+    def _feed(self, collectors: list[Any], parts: Iterable[pa.Table]) -> None:
+        done = 0
+        for table in parts:
+            with rows_from(done):
+                for batch, active in Rows(self.schema_for(table.schema), table).editable():
+                    for collector in collectors:
+                        collector.add(batch._replace(cues=self.cues), active)
+            done += len(table)
 
     def fitted(self, data: Any, schema: Schema | None = None) -> Self:
         """A copy that is fitted on these rows and no others; see `fit`."""
         return copying.deepcopy(self).fit(data, schema)
 
     def ready_for(self, data: Any) -> Self:
-        """A copy that knows the schema of `data`, and is fitted on it if it has no pools yet."""
+        """A copy that knows the schema of `data` and its cues, and is fitted on it if it has no pools yet."""
         if self.needs_fit:
             return self.fitted(data)
         ready = copying.copy(self)
         ready._set(schema=self._schema_of(data, self.schema))
+        if self.schema is None:  # one that was fitted keeps what it has learnt
+            ready._set(cues=ready._cues_of(data))
         return ready
 
     # Identity and saving
@@ -245,9 +265,9 @@ class Augmenter(_Settings):
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
 
     def with_settings(self, **changes: Any) -> Self:
-        """A copy with other settings, and the same roles and schema."""
+        """A copy with other settings, and the same roles, schema and cues."""
         changed = replace(self, **changes)
-        changed._set(roles=self.roles, schema=self.schema)
+        changed._set(roles=self.roles, schema=self.schema, cues=self.cues)
         return changed
 
     def __getstate__(self) -> dict[str, Any]:
@@ -256,6 +276,7 @@ class Augmenter(_Settings):
             **self.settings(),
             "roles": self.roles,
             "schema": self.schema,
+            "cues": self.cues,
             "_made_by": versions.fingerprint(),
         }
 
@@ -298,10 +319,10 @@ class Augmenter(_Settings):
             source: A folder or a Hub repository.
             **hub_options: Those of `snapshot_download`, such as `revision` and `token`.
         """
-        loaded, schema = saving.load(source, Augmenter.registry, **hub_options)
+        loaded, learnt = saving.load(source, Augmenter.registry, **hub_options)
         if not isinstance(loaded, cls):
             raise TextAugError(f"{source} holds a {type(loaded).__name__}. Use Augmenter.from_pretrained.")
-        loaded._set(schema=schema)
+        loaded._set(**learnt)
         return loaded
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, token: str | None = None) -> str:
@@ -313,6 +334,10 @@ class Augmenter(_Settings):
             token: By default that of `hf auth login`.
         """
         return serialization.push(self.save_pretrained, repo_id, private, token).commit_url
+
+
+def _heeds_cues(step: Augmenter) -> bool:
+    return "cues" not in getattr(step, "unprotect", ["cues"])
 
 
 def _literal(value: Any) -> str:

@@ -8,7 +8,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..engine import Batch, Draws
+from ..engine import Batch, Draws, Strings
 from ..engine.compiled import Array
 from ..errors import TextAugError
 from .base import Augmenter
@@ -55,6 +55,7 @@ class OneOf(_Group):
     Args:
         steps: The augmenters.
         weights: How often each is drawn. Without them, a row's copies take the steps in turn.
+        fallback: Where a step finds nothing to change, the next takes its turn.
         protect: Words, phrases and patterns that every step leaves alone.
 
     Example:
@@ -63,6 +64,7 @@ class OneOf(_Group):
     """
 
     weights: Sequence[float] | None = None
+    fallback: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,17 +84,25 @@ class OneOf(_Group):
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         if self.weights is None:
-            return one_each(self.steps, draws.row_turns(len(self.steps)), batch, draws)
-        return one_each(
-            self.steps, np.searchsorted(self._thresholds, draws.uniform(0), "right"), batch, draws
-        )
+            choices = draws.row_turns(len(self.steps))
+        else:
+            choices = np.searchsorted(self._thresholds, draws.uniform(0), "right")
+        return one_each(self.steps, choices, batch, draws, self.fallback)
 
 
-def one_each(steps: Sequence[Augmenter], choices: Array, batch: Batch, draws: Draws) -> Batch:
-    """Each row through the step that it has chosen."""
-    for number in sorted(set(choices.tolist())):
-        batch = steps[number].run(batch, draws.only(choices == number).fork(number))
+def one_each(steps: Sequence[Augmenter], choices: Array, batch: Batch, draws: Draws, fallback: bool) -> Batch:
+    """Each row through the step that it has chosen; with `fallback`, then through the next until one changes it."""
+    before = _hashes(batch) if fallback else None
+    for turn in range(len(steps) if fallback else 1):
+        if turn:
+            draws, choices = draws.only(_hashes(batch) == before), (choices + 1) % len(steps)
+        for number in sorted(set(choices[draws.active].tolist())):
+            batch = steps[number].run(batch, draws.only(choices == number).fork(number))
     return batch
+
+
+def _hashes(batch: Batch) -> Array:
+    return Strings(batch.data, batch.bounds).hashes(as_words=False)
 
 
 def protecting(step: Augmenter, protect: tuple[str | re.Pattern[str], ...]) -> Augmenter:

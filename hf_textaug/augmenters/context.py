@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
@@ -50,11 +51,11 @@ class _Outer(Editor, abstract=True):
 
     def _kept(self, tokens: Tokens) -> Array:
         """A mask of the tokens that may be neither dropped nor copied to another row."""
-        return tokens.having(tokens.locked & (f.NEGATION | f.USER))
+        return tokens.having(tokens.locked & (f.NEGATION | f.USER | f.CUE))
 
 
 class ContextCrop(_Outer):
-    """Trim the text outside the entities, up to any negation. A row without entities stays as it is.
+    """Trim the text outside the entities, up to any negation or cue. A row without entities stays as it is.
 
     Args:
         rate: The most of each side that may go, as a share of it.
@@ -66,6 +67,8 @@ class ContextCrop(_Outer):
     """
 
     rate: float = 1.0
+
+    brings_words = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -98,12 +101,13 @@ class ContextCrop(_Outer):
 
 
 class ContextSplice(_Outer, Pooled):
-    """Replace the text outside the entities with another row's. A side that holds a negation is left out.
+    """Replace the text outside the entities with another row's. A side with a negation or a cue is left out.
 
     Rows with extractive answers stay as they are, since the evidence lies outside the answer.
 
     Args:
-        same_label: Borrow only from rows of the same label, since the cue may lie outside the entities.
+        same_label: Borrow only from rows of the same label. With False, rows of any label lend a side that the
+            training rows have shown to carry no label; with `unprotect="cues"` too, any side.
         sides: "both", "left" or "right".
 
     Example:
@@ -146,8 +150,12 @@ class ContextSplice(_Outer, Pooled):
         marked = np.isin(
             tokens.batch.data[tokens.start[found.hi[found.right == 0]]], (E1_OPEN, E2_OPEN)
         ).any()
-        if not self.same_label or (
-            tokens.batch.notes.labels is None and not marked
+        batch, names = tokens.batch, sides.take(found.right)
+        free = np.full(2, not self.same_label)
+        if self.heeds_cues(batch):
+            free &= np.isin(("left", "right"), batch.cues.free_sides)
+        if free.all() or (
+            batch.notes.labels is None and not (marked and self.same_label)
         ):  # tags have no row label
-            return sides.take(found.right)
-        return joined(row_labels(tokens.batch, self).take(found.rows), sides.take(found.right))
+            return names
+        return pc.if_else(free[found.right], names, joined(row_labels(batch, self).take(found.rows), names))

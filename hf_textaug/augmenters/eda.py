@@ -14,6 +14,8 @@ from .substitution import RandomInsert, SimilarWords, Substituting, Synonyms
 class _FourOperations(Substituting, abstract=True):
     """Replace, insert, swap or delete. A copy gets one of the four, and the next copy the next."""
 
+    fallback: bool = True
+
     replacing: ClassVar[type[Augmenter]]
 
     @cached_property
@@ -26,7 +28,7 @@ class _FourOperations(Substituting, abstract=True):
         ]
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
-        return one_each(self._operations, draws.row_turns(len(self._operations)), batch, draws)
+        return one_each(self._operations, draws.row_turns(len(self._operations)), batch, draws, self.fallback)
 
 
 class EDA(_FourOperations, Synonyms):
@@ -36,6 +38,7 @@ class EDA(_FourOperations, Synonyms):
         lang: The text's language code. It must be "en", unless `wordnet` is given.
         rate: The share of a row's words to edit; at least one, where the rate is above 0.
         wordnet: A `WordNet` or its folder; by default NLTK's English one.
+        fallback: Where one of the four finds nothing to change, the next takes its turn.
 
     Example:
         >>> for variant in ta.EDA(lang="en").variants("The doctor bought a new car.", 4):
@@ -56,6 +59,7 @@ class EDDA(_FourOperations, SimilarWords):
         lang: The text's language code.
         rate: The share of a row's words to edit; at least one, where the rate is above 0.
         vectors: What `Vectors.load` takes; by default the vectors of `lang`.
+        fallback: Where one of the four finds nothing to change, the next takes its turn.
 
     Example:
         >>> for variant in ta.EDDA(lang="en").variants("The doctor bought a new car.", 4):

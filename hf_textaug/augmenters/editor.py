@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, cached_property
+from typing import ClassVar
 
 import numpy as np
 import regex
@@ -29,7 +30,7 @@ class Editor(Augmenter, abstract=True):
         lang: The text's language code. Without it, the negations of every known language are protected.
         protect: More words, phrases and compiled patterns to leave alone.
         unprotect: Default protections to lift: "entities", "urls", "emails", "names", "placeholders",
-            "numbers", "emoji", "negations".
+            "numbers", "emoji", "negations", and the "cues" to the label that `fit` learns.
         grammar: Keep capitals, and English "a" and "an", right around each edit.
 
     Example:
@@ -48,6 +49,8 @@ class Editor(Augmenter, abstract=True):
     unprotect: tuple[str, ...] = ()
     grammar: bool = True
 
+    brings_words: ClassVar[bool] = True  # whether its edits may add a word that the row lacked
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(
@@ -65,13 +68,22 @@ class Editor(Augmenter, abstract=True):
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         tokens = self.tokens(batch, draws)
         articles = self.grammar and self.lang == "en"
-        return self.choose(tokens, draws).apply(tokens, capitals=self.grammar, articles=articles)
+        edited = self.choose(tokens, draws).apply(tokens, capitals=self.grammar, articles=articles)
+        if self.brings_words and self.heeds_cues(batch) and edited is not batch:
+            imported = batch.cues.imported(tokens, Tokens(edited, draws.active, self._lists))
+            return batch.where(imported, edited) if imported.any() else edited
+        return edited
+
+    def heeds_cues(self, batch: Batch) -> bool:
+        return batch.cues is not None and bool(self._locked & f.CUE)
 
     def tokens(self, batch: Batch, draws: Draws) -> Tokens:
         """The tokens of the active rows, flagged with this augmenter's protections."""
         tokens = Tokens(batch, draws.active, self._lists, self._locked)
         if tokens.seen & tokens.locked & f.UNSPACED and self.lang in (None, *UNSPACED_LANGUAGES):
             _refuse_unspaced(tokens)
+        if self.heeds_cues(batch):
+            tokens.flags[batch.cues.own(tokens)] |= f.CUE
         try:
             if self._patterns:
                 tokens.protect(self._patterns, PATTERN_SECONDS)

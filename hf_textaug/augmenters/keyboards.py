@@ -1,4 +1,4 @@
-"""Which keys lie next to each other, and which letters are others with an accent."""
+"""Which keys lie next to each other, which letters look alike, and which letters are others with an accent."""
 
 import unicodedata
 from functools import cache
@@ -19,6 +19,7 @@ _LAYOUTS = {
     "russian": ("йцукенгшщзхъ фывапролджэ ячсмитьбю", "ru"),
 }
 KEYBOARDS = tuple(_LAYOUTS)
+_LOOKALIKES = "li1I O0QD oce nu hb S5 B8 Z2 gq9 tf vy GC EF UV åä ий пн шщ ьъ"
 
 
 def keyboard_of(lang: str | None) -> str:
@@ -35,6 +36,17 @@ def neighbours(keyboard: str) -> Array:
         near = "".join(keys[place] for place in around if place in keys)
         for case in (str.lower, str.upper):
             table[ord(case(key)), : len(near) + 1] = len(near), *map(ord, case(near))
+    return table
+
+
+@cache
+def lookalikes() -> Array:
+    """Like `neighbours`, for the letters and digits that a scanner takes for each other."""
+    table = np.zeros((0x500, 7), np.int32)
+    for group in _LOOKALIKES.split():
+        for letter in group:
+            others = group.replace(letter, "")
+            table[ord(letter), : len(others) + 1] = len(others), *map(ord, others)
     return table
 
 

@@ -11,12 +11,14 @@ from ..engine import Draws, Edits, Fit, Tokens
 from ..engine import flags as f
 from ..engine.batch import readable
 from ..engine.characters import E1_OPEN, E2_OPEN, OPEN
-from ..engine.compiled import Array
+from ..engine.compiled import Array, offsets
 from ..engine.hashing import ODD, hash_ranges
 from ..errors import TextAugError
 from ..schema.mentions import innermost
 from .checks import as_tuple, check_share
 from .pools import Groups, Pooled, joined, row_labels
+
+_UNCASED_SCRIPTS = 0xD7  # in UTF-8, the first byte of Hebrew, after which few scripts have capitals
 
 
 class _Mentions(NamedTuple):
@@ -39,6 +41,9 @@ class MentionReplace(Pooled):
         same_label: Take a relation's arguments from rows of the same label only. Labels that end in
             "(e1,e2)" and "(e2,e1)" lend to each other with the roles exchanged.
         skip_labels: Leave rows with these labels alone, such as "no_relation".
+        agree: Take only a mention that fits the sentence: one that starts with a capital, a digit or neither, as
+            the old one does. A relation's arguments change only where they are names, since another noun seldom
+            makes sense.
 
     Example:
         >>> ta.MentionReplace(mentions={"e1": ["Oslo"]})("<e1>Lund</e1> hosts <e2>MAX IV</e2>.")
@@ -49,6 +54,7 @@ class MentionReplace(Pooled):
     mentions: Groups | None = None
     same_label: bool = True
     skip_labels: tuple[str, ...] = ()
+    agree: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,11 +82,11 @@ class MentionReplace(Pooled):
     def offers(self, tokens: Tokens) -> Iterable[tuple[str | None, str]]:
         found, batch = self._mentions(tokens), tokens.batch
         texts = readable(batch.data, tokens.start[found.lo], tokens.end[found.hi - 1], batch.tokenized)
-        return zip(self._group_names(tokens, found).to_pylist(), texts, strict=True)
+        return zip(self._groups_of(tokens, found).to_pylist(), texts, strict=True)
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         pool, found = self._pool, self._mentions(tokens)
-        groups = pool.find(self._group_names(tokens, found))
+        groups = pool.find(self._groups_of(tokens, found))
         own = hash_ranges(tokens.batch.data, tokens.start[found.lo], tokens.end[found.hi - 1], True)
         which, possible = pool.draw(groups, own, found.rows, draws)
 
@@ -99,6 +105,18 @@ class MentionReplace(Pooled):
         chosen[draws.pick(by_row, eligible, self.rate, totals)] = True
         chosen = chosen[firsts[same]]
         return Edits.of(found.lo[chosen], found.hi[chosen], pool.texts, which[chosen], Fit.EXACT)
+
+    def _groups_of(self, tokens: Tokens, found: _Mentions) -> pa.Array:
+        groups = self._group_names(tokens, found)
+        if self.mentions or not self.agree:
+            return groups
+        # A capital that opens a sentence tells nothing, unless the mention has another.
+        capitals = offsets(tokens.flags & f.OPENING == f.CAPITAL)
+        uncased = tokens.batch.data[tokens.start[found.lo]] >= _UNCASED_SCRIPTS
+        named = uncased | (capitals[found.hi] > capitals[found.lo])
+        untyped = np.asarray(pc.match_substring_regex(found.kinds, "^e[12]$"))
+        shapes = pa.array(tokens.flags[found.lo] & (f.CAPITAL | f.NUMBER)).cast(pa.string())
+        return pc.if_else(untyped & ~named, None, joined(groups, shapes))
 
     def _group_names(self, tokens: Tokens, found: _Mentions) -> pa.Array:
         if self.mentions:  # a user's lists name a role without the type that may follow it

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field
 from functools import cached_property
 from heapq import nsmallest
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -60,8 +61,8 @@ class Pooled(Editor, abstract=True):
     def needs_fit(self) -> bool:
         return self.groups() is None
 
-    def collector(self) -> "_Collector | None":
-        return _Collector(self)
+    def collector(self) -> "PoolCollector | None":
+        return PoolCollector(self)
 
     @cached_property
     def _pool(self) -> Pool:
@@ -73,8 +74,10 @@ class Pooled(Editor, abstract=True):
         return Pool(groups)
 
 
-class _Collector:
-    def __init__(self, owner: Pooled) -> None:
+class PoolCollector:
+    """Fills the `pool` of an editor with what it `offers`."""
+
+    def __init__(self, owner: Any) -> None:
         self._owner = owner
         self._groups: defaultdict[str, set[str]] = defaultdict(set)
 

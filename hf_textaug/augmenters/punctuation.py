@@ -38,6 +38,8 @@ class AEDA(Editor):
     rate: float = 0.15
     marks: tuple[str, ...] | None = None
 
+    brings_words = False
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(

@@ -12,13 +12,14 @@ from ..resources import Resource
 from ..schema import Schema
 from ..serialization import Format, damaged, fetch
 from ..storage import atomic_write
+from .cues import Cues
 
 Pipeline = Any  # an Augmenter, whose module imports this one
 FILE_NAME = "augmenter.json"
 _FORMAT = Format(
     versions.PIPELINE_FORMAT,
-    {"behaviour_version": int, "augmenter": dict, "roles": dict, "schema": dict | None},
-    migrations={1: lambda saved: saved | {"schema": None}},
+    {"behaviour_version": int, "augmenter": dict, "roles": dict, "schema": dict | None, "cues": dict | None},
+    migrations={1: lambda saved: saved | {"schema": None, "cues": None}},
 )
 _CARD_HEAD = "---\nlibrary_name: hf-textaug\ntags:\n- text-augmentation\n---\n"
 
@@ -44,6 +45,8 @@ def save(augmenter: Pipeline, folder: Path) -> None:
             f"{thing!r} cannot be saved as JSON. Save the pipeline without it, and add it on loading."
         )
 
+    for step in augmenter.walk():
+        _refuse_server(step.settings())
     saved = {"behaviour_version": versions.EDITS, **_pipeline(augmenter, store)}
     card = folder / "README.md"
     if not card.exists() or card.read_text(encoding="utf-8").startswith(_CARD_HEAD):
@@ -54,7 +57,8 @@ def save(augmenter: Pipeline, folder: Path) -> None:
 
 def load(
     source: str | Path, registry: Mapping[str, type], **hub_options: Any
-) -> tuple[Pipeline, Schema | None]:
+) -> tuple[Pipeline, dict[str, Any]]:
+    """The pipeline, and what it had learnt from its rows."""
     # The settings first, so that a wrong name does not fetch a whole model.
     if not (fetch(source, "pipeline", [FILE_NAME], **hub_options) / FILE_NAME).is_file():
         raise MissingResource(f"{source} holds no {FILE_NAME}. Name a folder written by save_pretrained.")
@@ -78,13 +82,23 @@ def load(
 
     saved = _FORMAT.read(folder / FILE_NAME)
     try:
-        return decode(saved["augmenter"]).on(**saved["roles"]), saved["schema"] and Schema.from_dict(
-            saved["schema"]
-        )
+        learnt = {
+            "schema": saved["schema"] and Schema.from_dict(saved["schema"]),
+            "cues": saved["cues"] and Cues.from_dict(saved["cues"]),
+        }
+        return decode(saved["augmenter"]).on(**saved["roles"]), learnt
     except TextAugError:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, re.error) as error:
         raise damaged(folder / FILE_NAME) from error
+
+
+def _refuse_server(settings: Mapping[str, Any]) -> None:
+    """Whoever loads a pipeline would send their text and their key to a server that they had not named."""
+    if settings.get("base_url"):
+        raise TextAugError(
+            "A saved pipeline may not name a server. Leave that step out, and add it on loading."
+        )
 
 
 def _build(registry: Mapping[str, type], name: str, settings: dict[str, Any]) -> Pipeline:
@@ -92,6 +106,7 @@ def _build(registry: Mapping[str, type], name: str, settings: dict[str, Any]) ->
         raise TextAugError(
             f"{unknown('augmenter', name, registry)} If the class is your own, import it first."
         )
+    _refuse_server(settings)
     types = {setting.name: get_args(setting.type) or (setting.type,) for setting in fields(registry[name])}
     for key, value in settings.items():
         if key not in types:
@@ -124,7 +139,8 @@ def _pipeline(augmenter: Pipeline, other: Callable[[Any], Any]) -> dict[str, Any
 
     roles = {role: other(v) if callable(v) else v for role, v in augmenter.roles.declared().items()}
     schema = augmenter.schema and augmenter.schema.to_dict()
-    return {"augmenter": encode(augmenter), "roles": roles, "schema": schema}
+    cues = augmenter.cues and augmenter.cues.to_dict()
+    return {"augmenter": encode(augmenter), "roles": roles, "schema": schema, "cues": cues}
 
 
 def _card(augmenter: Pipeline) -> str:
@@ -135,8 +151,8 @@ def _card(augmenter: Pipeline) -> str:
         steps.append(f"- `{type(step).__name__}`: {', '.join(numbers)}\n")
     values = [(key, value) for step in augmenter.walk() for key, value in step.settings().items() if value]
     holds = ["This pipeline holds no training text."]
-    if any(key in ("pool", "mentions") for key, _ in values):
-        holds = ["**This pipeline holds training text**: mentions or contexts, in `augmenter.json`."]
+    if augmenter.cues or any(key in ("pool", "mentions") for key, _ in values):
+        holds = ["**This pipeline holds training text**: words, mentions or contexts, in `augmenter.json`."]
     if any(isinstance(value, Resource) for _, value in values):
         holds.append("Vectors or a tagger made from your own corpus are saved here too, with its vocabulary.")
     return (

@@ -24,6 +24,8 @@ class RandomSwap(WordEditor):
         'The doctor bought a new car the for long trip.'
     """
 
+    brings_words = False
+
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         lo, hi, start, stop = _swaps(
             tokens.first, tokens.start, tokens.end, tokens.flags, tokens.hashes, tokens.word_counts,
@@ -43,6 +45,8 @@ class RandomDelete(WordEditor):
         >>> ta.RandomDelete(rate=0.2)("The doctor bought a new car for the long trip.")
         'Doctor bought a new car the long trip.'
     """
+
+    brings_words = False
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         eligible = _dispensable(tokens.flags, self.eligible(tokens))

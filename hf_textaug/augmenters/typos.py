@@ -1,4 +1,4 @@
-"""Slips of the finger."""
+"""Slips of the finger, and of a scanner."""
 
 from functools import cached_property
 
@@ -12,18 +12,19 @@ from ..engine.draws import ELIGIBLE, UNUSABLE, pick, turn
 from ..engine.hashing import MISSING, below, find, hash_bytes, hash_word, mix
 from ..errors import unknown
 from .checks import as_tuple
-from .keyboards import KEYBOARDS, keyboard_of, neighbours, unaccented
+from .keyboards import KEYBOARDS, keyboard_of, lookalikes, neighbours, unaccented
 from .words import WordEditor
 
-KINDS = ("keyboard", "swap", "drop", "double", "case", "accents")
-_KEYBOARD, _SWAP, _DROP, _DOUBLE, _CASE, _ACCENTS = range(len(KINDS))
+KINDS = ("keyboard", "swap", "drop", "double", "case", "accents", "ocr")
+_KEYBOARD, _SWAP, _DROP, _DOUBLE, _CASE, _ACCENTS, _OCR = range(len(KINDS))
 
 
 class Typos(WordEditor):
     """Make one slip in each chosen word, to whole graphemes only. No slip spells a negation.
 
     Args:
-        kinds: Any of "keyboard" (a neighbouring key), "swap", "drop", "double", "case" and "accents" (lost).
+        kinds: Any of "keyboard" (a neighbouring key), "swap", "drop", "double", "case", "accents" (lost) and "ocr"
+            (a letter that looks alike). By default all but the last.
         keyboard: "qwerty", "swedish", "danish", "norwegian", "qwertz", "azerty", "spanish" or "russian";
             by default that of `lang`.
         rate: The share of a row's words to edit; at least one, where the rate is above 0.
@@ -33,7 +34,7 @@ class Typos(WordEditor):
         'The doctor bought a nw ar for the long trip.'
     """
 
-    kinds: tuple[str, ...] = KINDS
+    kinds: tuple[str, ...] = KINDS[:-1]
     keyboard: str | None = None
 
     def __post_init__(self) -> None:
@@ -48,7 +49,8 @@ class Typos(WordEditor):
     @cached_property
     def _tables(self) -> tuple[Array, ...]:
         kinds = np.array([KINDS.index(kind) for kind in self.kinds])
-        return kinds, neighbours(self.keyboard or keyboard_of(self.lang)), unaccented(), self._lists.slots
+        near = np.stack([neighbours(self.keyboard or keyboard_of(self.lang)), lookalikes()])
+        return kinds, near, unaccented(), self._lists.slots
 
     def rewrite(self, batch: Batch, draws: Draws) -> Batch:
         tokens = self.tokens(batch, draws)
@@ -89,8 +91,9 @@ def _slip(
         return copy(out, size, data, later, end)
 
     new = code
-    if kind == _KEYBOARD and code < len(near) and near[code, 0] and second == after:
-        new = near[code, 1 + below(draw, near[code, 0])]
+    table = 1 if kind == _OCR else 0
+    if kind in (_KEYBOARD, _OCR) and code < near.shape[1] and near[table, code, 0] and second == after:
+        new = near[table, code, 1 + below(draw, near[table, code, 0])]
     elif kind == _CASE:
         new = ch.lower(code) if ch.lower(code) != code else ch.upper(code)
     elif kind == _ACCENTS:

@@ -8,7 +8,7 @@ from .roles import add_role_options, commas, role_options
 if TYPE_CHECKING:
     from ..augmenters import Augmenter
 
-_SETTINGS = ("rate", "pos", "unprotect", "vectors", "tagger")
+_SETTINGS = ("rate", "pos", "unprotect", "vectors", "tagger", "model", "base_url")
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
         "--method",
         default="auto",
         metavar="NAME|DIR",
-        help="auto (default), none, names such as edda or random-swap+typos, or a saved pipeline",
+        help="auto (default), noisy, none, names such as edda or random-swap+typos, or a saved pipeline",
     )
     group.add_argument("--lang", help="the text's language code, such as sv")
     group.add_argument("--seed", type=int, help="another seed gives other variants")
@@ -27,10 +27,12 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
         "--protect", action="append", metavar="TEXT", help="a word or phrase to keep; repeatable"
     )
     group.add_argument(
-        "--unprotect", type=commas, metavar="KINDS", help="protections to lift: entities,numbers"
+        "--unprotect", type=commas, metavar="KINDS", help="protections to lift: entities,numbers,cues"
     )
     group.add_argument("--vectors", help="a vector file, spaCy pipeline or name")
     group.add_argument("--tagger", help="nltk, a spaCy pipeline, a Hub model or a CoNLL-U treebank")
+    group.add_argument("--model", help="the model of paraphrase or contextual-words")
+    group.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server for paraphrase")
     add_role_options(parser)
 
 

@@ -1,6 +1,6 @@
 """Rows of text on their way from step to step."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,10 +28,14 @@ class Batch(NamedTuple):
     origin: Array = UNTRACKED  # for tokenized rows: the input token that each byte came from
     tokenized: bool = False
     notes: Notes = Notes()
+    cues: Any = None  # those of a fitted pipeline, for each of its steps
 
     @property
     def size(self) -> int:
         return len(self.bounds) - 1
+
+    def with_bytes(self, data: Array, bounds: Array, origin: Array) -> "Batch":
+        return Batch(data, bounds, origin, self.tokenized, self.notes, self.cues)
 
     def texts(self) -> list[str]:
         """Each row as a reader would see it."""

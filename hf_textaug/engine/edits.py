@@ -69,7 +69,7 @@ class Edits(NamedTuple):
             cuts = article_patches(data, bounds, cuts, free)
             if len(cuts):
                 data, bounds, origin = splice(data, bounds, origin, cuts, _N)
-        return Batch(data, bounds, origin, batch.tokenized, batch.notes)
+        return batch.with_bytes(data, bounds, origin)
 
 
 @helper

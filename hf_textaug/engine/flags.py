@@ -29,6 +29,8 @@ SPACED = 1 << 19  # it holds white space, or is the start of the row
 IN_ENTITY = 1 << 20
 BOUND = 1 << 21  # it holds together a protected phrase, a number in groups, or two entities that touch
 
+CUE = 1 << 22  # another reason to leave a word alone: it decides its row's label
+
 PROTECTIONS = {
     "entities": ENTITY,
     "urls": URL,
@@ -38,5 +40,6 @@ PROTECTIONS = {
     "numbers": NUMBER,
     "emoji": EMOJI,
     "negations": NEGATION,
+    "cues": CUE,
 }
 LOCKED = sum(PROTECTIONS.values()) | USER | GLUED | UNSPACED

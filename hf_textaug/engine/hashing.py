@@ -83,6 +83,15 @@ def find(slots: Array, key: int) -> int:
 
 
 @kernel
+def _find_all(slots: Array, keys: Array, default: int) -> Array:
+    values = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        value = find(slots, keys[i])
+        values[i] = default if value == MISSING else value
+    return values
+
+
+@kernel
 def _store(slots: Array, keys: Array, values: Array) -> None:
     for i in range(len(keys)):
         slot = _slot(slots, keys[i])
@@ -96,11 +105,13 @@ class HashTable:
         self.slots = np.full((64, 2), MISSING, np.int64)
         self._size = 0
 
+    def get(self, keys: Array, default: int = MISSING) -> Array:
+        return _find_all(self.slots, keys, default)
+
     def add(self, keys: Array, values: Array) -> None:
         self._size += len(keys)
-        if 4 * self._size > len(
-            self.slots
-        ):  # kept sparse, since most look-ups miss and a miss is a full probe
+        # It is kept sparse, since most look-ups miss and a miss is a full probe.
+        if 4 * self._size > len(self.slots):
             kept = self.slots[self.slots[:, 1] != MISSING]
             self.slots = np.full((4 << self._size.bit_length(), 2), MISSING, np.int64)
             _store(self.slots, kept[:, 0].copy(), kept[:, 1].copy())

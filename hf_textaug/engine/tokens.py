@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
 from . import flags as f
@@ -84,6 +86,11 @@ class Tokens:
 
     def texts(self, tokens: Array) -> list[str]:
         return Strings(*gather(self.batch.data, self.start[tokens], self.end[tokens])).to_list()
+
+    def lower_case(self, tokens: Array) -> pa.Array:
+        """Their texts; an anchor's is empty."""
+        ends = np.where(self.flags[tokens] & f.ANCHOR, self.start[tokens], self.end[tokens])
+        return pc.utf8_lower(Strings(*gather(self.batch.data, self.start[tokens], ends)).to_arrow())
 
     def sentences(self) -> tuple[list[list[str]], Array]:
         """The words and punctuation of each row, and the token that each of them is."""

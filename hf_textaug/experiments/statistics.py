@@ -28,7 +28,7 @@ class Estimate:
     mean: float
     low: float | None
     high: float | None
-    p: float  # of the true mean being zero
+    p: float = 1.0  # of the true mean being zero
     seeds: int = 1
 
     @classmethod

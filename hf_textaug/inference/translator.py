@@ -33,7 +33,7 @@ class Translator(NamedTuple):
         for places, inputs in batches([encoded[n] for n in usable], tokenizer.pad_token_id, model.device):
             rows = [usable[place] for place in places]
             limits = [min(2 * len(encoded[row]) + 8, self.checkpoint.max_tokens() - 1) for row in rows]
-            sampler = [_sampler([seeds[row] for row in rows], temperature)] if temperature else []
+            sampler = [seeded_sampler([seeds[row] for row in rows], temperature)] if temperature else []
             with torch.inference_mode():
                 generated = model.generate(
                     **inputs,
@@ -61,7 +61,7 @@ class Translator(NamedTuple):
         return {"forced_bos_token_id": ids[1]}
 
 
-def _sampler(seeds: list[int], temperature: float) -> Any:
+def seeded_sampler(seeds: list[int], temperature: float) -> Any:
     """Gumbel noise on the best scores, which turns greedy decoding into sampling without a shared generator."""
     generators = [np.random.default_rng(seed) for seed in seeds]
 

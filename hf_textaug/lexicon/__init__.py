@@ -16,7 +16,7 @@ from .taggers.spacy_pipeline import SpacyTagger
 from .taggers.tags import UNIVERSAL, universal
 from .vectors.similar import VectorSubstitutes
 from .vectors.table import Vectors
-from .word_lists import negations, stopwords
+from .word_lists import likely_language, negations, stopwords
 
 __all__ = [
     "UNIVERSAL",
@@ -36,6 +36,7 @@ __all__ = [
     "WordNetSubstitutes",
     "encode",
     "language_code",
+    "likely_language",
     "negations",
     "stopwords",
     "universal",

@@ -1,7 +1,7 @@
 """Stop words, negations, vulgar words and opposites, from the files in lists/."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -14,7 +14,7 @@ NEGATING_ENDINGS = ("ല്ല", "ല്ലെന്ന്", "ല്ലാതെ
 
 
 @cache
-def _lines(name: str) -> dict[str, list[str]]:
+def listed(name: str) -> dict[str, list[str]]:
     lines = defaultdict(list)
     text = (versions.WORD_LISTS / f"{name}.txt").read_text(encoding="utf-8")
     for line in unicodedata.normalize("NFC", text).splitlines():
@@ -25,7 +25,7 @@ def _lines(name: str) -> dict[str, list[str]]:
 
 
 def _words(name: str, *langs: str) -> set[str]:
-    words = {word for lang in langs for line in _lines(name).get(lang, ()) for word in line.split()}
+    words = {word for lang in langs for line in listed(name).get(lang, ()) for word in line.split()}
     return words | {word.replace("'", "’") for word in words}
 
 
@@ -39,21 +39,34 @@ def stopwords(lang: str | None) -> frozenset[str]:
     if code != "en":
         import stopwordsiso
 
-        listed = stopwordsiso.stopwords({"nb": "no", "nn": "no"}.get(code, code))
-        words |= {unicodedata.normalize("NFC", word) for word in listed} - _words("content_words", code)
+        theirs = stopwordsiso.stopwords({"nb": "no", "nn": "no"}.get(code, code))
+        words |= {unicodedata.normalize("NFC", word) for word in theirs} - _words("content_words", code)
     return frozenset(words)
+
+
+def likely_language(texts: list[str]) -> str | None:
+    """The language whose stop words make up clearly the most of the texts, if there is one."""
+    import stopwordsiso
+
+    counts = Counter(word for text in texts[:2000] for word in text.lower().split())
+    shares = {
+        lang: sum(counts[word] for word in stopwordsiso.stopwords(lang)) / max(counts.total(), 1)
+        for lang in sorted(stopwordsiso.langs())
+    }
+    first, second = sorted(shares, key=shares.__getitem__, reverse=True)[:2]
+    return first if shares[first] > max(0.15, 1.15 * shares[second]) else None
 
 
 @cache
 def negations(lang: str | None) -> frozenset[str]:
     """The lower-case negations of a language; those of all languages for None, or for one without a list."""
     code = lang and language_code(lang)
-    listed = _lines("negations")
+    lists = listed("negations")
     if code == "no":
         return frozenset(_words("negations", "nb", "nn"))
-    if code and code in listed:
+    if code and code in lists:
         return frozenset(_words("negations", code))
-    return frozenset(_words("negations", *listed))
+    return frozenset(_words("negations", *lists))
 
 
 @cache
@@ -78,7 +91,7 @@ class Opposites:
     """Tells opposites by the poles they stand at: listed ones, and those that an affix makes of a stem."""
 
     def __init__(self, lang: str | None, own: Iterable[str] = ()) -> None:
-        lines = _lines("opposites")
+        lines = listed("opposites")
         self._entries: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for axis, line in enumerate([*lines.get(lang or "*", lines["*"]), *own]):
             for pole, words in enumerate(line.split("|")):

@@ -174,7 +174,11 @@ class Classifier:
     def measure(self, rows: Examples, metric: str | None = None) -> Scores:
         """The scores of rows that have been checked."""
         score = self.target.metrics[self.target.metric(metric or self.metric)]
-        return score(self._decoded(rows, self.predictor.logits(rows)), rows.targets)
+        return score(self.decoded(rows), rows.targets)
+
+    def decoded(self, rows: Examples) -> list[Any]:
+        """The predictions, in the form of `rows.targets`."""
+        return self._decoded(rows, self.predictor.logits(rows))
 
     def save(self, folder: str | Path) -> None:
         """Write the model, tokenizer, schema and card.

@@ -23,7 +23,7 @@ from ..serialization import Format
 from ..storage import atomic_write
 from .folders import SVM_FILE, check_replaceable, check_self_contained, fetch_model
 
-DEFAULT_ENCODER = "sentence-transformers/LaBSE"
+DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 _WEIGHTS_FILE = "svm.safetensors"
 _SETTINGS = ("layer", "pooling", "standardise", "C", "class_weight", "cache", "random_state")
 _FORMAT = Format(

@@ -29,13 +29,11 @@ def fold_markers(batch: Batch) -> Batch:
         raise RowError(row, f"{text} lacks a {MARKERS[fault]}. Add it, or remove its partner.")
     if not len(cuts):
         return batch
-    return Batch(
-        *splice(batch.data, batch.bounds, batch.origin, cuts, _ANCHORS), batch.tokenized, batch.notes
-    )
+    return batch.with_bytes(*splice(batch.data, batch.bounds, batch.origin, cuts, _ANCHORS))
 
 
 def unfold_markers(batch: Batch) -> Batch:
-    return Batch(*_unfold(batch.data, batch.bounds, batch.origin), batch.tokenized, batch.notes)
+    return batch.with_bytes(*_unfold(batch.data, batch.bounds, batch.origin))
 
 
 def check_markers(texts: Sequence[str]) -> None:

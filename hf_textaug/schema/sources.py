@@ -1,6 +1,7 @@
 """Whatever a user passes as data, as Arrow tables."""
 
 from collections.abc import Iterator, Mapping, Sized
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -44,6 +45,13 @@ def sample(data: Any) -> pa.Table:
         return in_arrow(data)[:SAMPLE_ROWS]
     rows = BATCH_ROWS if hasattr(data, "with_format") else SAMPLE_ROWS  # a stream may be slow to read
     return next(tables(data, rows), pa.table({"text": pa.array([], pa.string())}))
+
+
+def bounded(data: Any) -> Iterator[pa.Table]:
+    """`tables`; but of a stream, which may never end, only the first."""
+    data = training_split(data)
+    streamed = hasattr(data, "with_format") and not isinstance(data, Sized)
+    return islice(tables(data), SAMPLE_ROWS // BATCH_ROWS if streamed else None)
 
 
 def tables(data: Any, rows: int = BATCH_ROWS) -> Iterator[pa.Table]:

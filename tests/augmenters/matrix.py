@@ -54,6 +54,7 @@ SETTINGS = {
         "backward": "google-t5/t5-small",
         "prefixes": ["summarize: "] * 2,
     },
+    "Paraphrase": lambda: {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"},
     "ContextualWords": lambda: {"vectors": None},
     "SimilarityFilter": lambda: {"augmenter": ta.RandomSwap(lang="en", rate=0.1), "threshold": 0.97},
     "Compose": lambda: {
@@ -65,8 +66,9 @@ NEED_WORDNET = {"Synonyms", "EDA"}
 EDIT_ENTITIES = {"MentionReplace"}
 NEED_ENTITIES = {"MentionReplace", "ContextInsert", "ContextCrop", "ContextSplice"}
 DROP_CONTEXT = {"ContextCrop", "ContextSplice"}
-REWRITE_ROWS = {"BackTranslate"}
-NEURAL = {"BackTranslate", "ContextualWords", "SimilarityFilter"}
+REWRITE_ROWS = {"BackTranslate", "Paraphrase"}
+CHOOSY = {"ClauseSwap", "FittingWords", "Shorten"}  # few rows of random words have a place for these
+NEURAL = {"BackTranslate", "ContextualWords", "Paraphrase", "SimilarityFilter"}
 
 ta.Compose  # noqa: B018 (imports every family)
 AUGMENTERS = sorted(

@@ -81,11 +81,12 @@ def test_splicing_borrows_from_the_same_label_and_moves_no_negation():
         ("No <e1>e</e1> by <e2>f</e2> was not seen.", "x"),
         ("Other <e1>g</e1> at <e2>h</e2> words.", "y"),
     )
-    aug = ta.ContextSplice().fit(ds)
+    splice = ta.ContextSplice(unprotect="cues")  # in so few rows, every word would be one
+    aug = splice.fitted(ds)
     assert variants(aug, ds[0]) == {"We saw the <e1>a</e1> of <e2>b</e2>, sadly."}
     assert variants(aug, ds[2]) == {ds[2]["sentence"]}
-    assert any("Other" in text for text in variants(ta.ContextSplice(same_label=False).fit(ds), ds[0]))
-    assert variants(ta.ContextSplice(sides="left").fit(ds), ds[0]) == {
+    assert any("Other" in text for text in variants(splice.with_settings(same_label=False).fit(ds), ds[0]))
+    assert variants(splice.with_settings(sides="left").fit(ds), ds[0]) == {
         "We saw the <e1>a</e1> of <e2>b</e2> fell."
     }
     with pytest.raises(ta.TextAugError, match="same_label=False"):

@@ -19,9 +19,21 @@ from datasets import Dataset, DatasetDict
 from datasets.fingerprint import Hasher
 
 import hf_textaug as ta
+from hf_textaug.inference.chat import Chat
 
 every_augmenter = pytest.mark.parametrize("name", AUGMENTERS)
 every_layout = pytest.mark.parametrize("layout", LAYOUTS)
+
+
+@pytest.fixture(autouse=True)
+def scripted_chat(monkeypatch):
+    """A real chat model makes nothing of these rows. This one exchanges one word for another."""
+
+    def replies(_, requests):
+        texts = (request.messages[-1]["content"].removeprefix("Rewrite: ") for request in requests)
+        return [re.sub(r"\b(doctor|nurse|story|large|obtain)\b", "other", text, count=1) for text in texts]
+
+    monkeypatch.setattr(Chat, "replies", replies)
 
 
 def prepared(name, layout, rows=80, **settings):
@@ -30,7 +42,7 @@ def prepared(name, layout, rows=80, **settings):
 
 
 def pairs(name, layout, **settings):
-    aug, ds = prepared(name, layout, **settings)
+    aug, ds = prepared(name, layout, 2000 if name in matrix.CHOOSY else 80, **settings)
     return list(zip(ds.to_list(), ds.map(aug, batched=True).to_list(), strict=True))
 
 
@@ -65,14 +77,14 @@ def check_survival(name, layout, edited):
         ]
         assert found[0] == found[1]
     idle = (name in matrix.NEED_ENTITIES and layout == "plain") or (
-        layout == "answers" and name in ("MentionReplace", "ContextSplice")
+        layout == "answers" and name in ("MentionReplace", "ContextSplice", *matrix.CHOOSY)
     )
     changed = sum(before != after for before, after in edited)
     assert (changed == 0) == idle, f"{changed} rows changed"
 
 
 @pytest.mark.parametrize(
-    "name", sorted(set(AUGMENTERS) - matrix.REWRITE_ROWS - matrix.NEED_ENTITIES - {"Compose"})
+    "name", sorted(set(AUGMENTERS) - matrix.REWRITE_ROWS - matrix.NEED_ENTITIES - matrix.CHOOSY - {"Compose"})
 )
 def test_text_away_from_the_edits_is_identical(name):
     rng = random.Random(0)

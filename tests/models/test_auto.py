@@ -47,11 +47,13 @@ def test_it_learns_every_target_from_all_the_rows(task, tmp_path):
     assert Classifier.load(tmp_path / "model").score(test) == result.test
 
 
-def test_the_saved_model_adds_its_prefix_under_transformers_alone(monkeypatch, tiny_encoder, tmp_path):
-    use(monkeypatch, Encoder(tiny_encoder, layers=1, prefix="there "))
-    model = fit(toy_tasks.sentences(), settings=AUTO, output=(folder := tmp_path / "model")).classifier
+def test_the_saved_model_adds_its_prefix_under_transformers_alone(monkeypatch, tmp_path):
+    use(monkeypatch, Encoder("sentence-transformers/all-MiniLM-L6-v2", layers=1, prefix="query: "))
+    model = fit(
+        toy_tasks.sentences(), settings=replace(AUTO, epochs=1), output=(folder := tmp_path / "model")
+    ).classifier
     tokenizer = AutoTokenizer.from_pretrained(folder)
-    assert tokenizer("great box").tokens() == ["[CLS]", "there", "great", "box", "[SEP]"]
+    assert tokenizer("great box").tokens() == ["[CLS]", "query", ":", "great", "box", "[SEP]"]
     (theirs,) = pipeline("text-classification", str(folder))("great box")
     assert theirs["score"] == pytest.approx(model.predict_proba("great box").max(), abs=1e-5)
     assert model.model.encoder.config.num_hidden_layers == 1
@@ -125,15 +127,14 @@ def clusters(count, seed):
 
 def test_labels_spread_along_clusters():
     known, (others, truth) = heads.Labelled(*clusters(5, 0), 5), clusters(400, 1)
-    alone, helped = (
-        np.mean(head(others).argmax(1) == truth)
-        for head in (heads.fit_classes(known), propagation.fit_with_unlabelled(known, others))
-    )
-    assert helped > alone + 0.1
+    alone = heads.fit_classes(known)(others).argmax(1)
+    spread = propagation.spread_labels(known, np.concatenate([known.features, others]))[5:]
+    assert np.mean(spread == truth) > np.mean(alone == truth) + 0.1
 
 
 def test_unlabelled_rows_are_vetoed_where_classes_are_no_clusters():
     (points, labels), others = clusters(60, 0), clusters(400, 1)[0]
+    others = np.concatenate([points, others])
     assert propagation.helps(heads.Labelled(points, labels, 5), others)
     shuffled = np.random.default_rng(0).permutation(labels)
     assert not propagation.helps(heads.Labelled(points, shuffled, 5), others)

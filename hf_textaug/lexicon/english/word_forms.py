@@ -39,6 +39,11 @@ def _usual_tags() -> dict[str, str]:
     return {word: tag for word, _, tag in (line.partition(" ") for line in lines) if word != ";;;"}
 
 
+def usually_tagged(*tags: str) -> list[str]:
+    """The lower-case words whose usual Penn tag is one of these."""
+    return [word for word, tag in _usual_tags().items() if tag in tags and word.islower()]
+
+
 @cache
 def _paradigms() -> tuple[dict[str, Readings], dict[tuple[str, str], str]]:
     """The readings of each form, and the form of each lemma and tag."""

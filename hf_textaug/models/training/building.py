@@ -1,16 +1,14 @@
 """An untrained classifier that suits a training set."""
 
 import logging
-from collections import Counter
 from dataclasses import fields, replace
 from typing import Any
 
-import stopwordsiso
 import transformers
 
 from ...errors import MissingResource, TextAugError, unknown
 from ...inference.checkpoint import Checkpoint, quiet_loading, without_progress_bars
-from ...lexicon import Vectors
+from ...lexicon import Vectors, likely_language
 from ...schema import Schema
 from ...schema.targets import Classes, PerWord, Target
 from ..card import without_paths
@@ -67,17 +65,6 @@ def _encoder(name: str) -> Checkpoint:
     except MissingResource as error:
         raise MissingResource(f"{error} The built-in models are {', '.join(BUILT_IN)}.") from error
     return checkpoint
-
-
-def likely_language(texts: list[str]) -> str | None:
-    """The language whose stop words make up clearly the most of the texts, if there is one."""
-    counts = Counter(word for text in texts[:2000] for word in text.lower().split())
-    shares = {
-        lang: sum(counts[word] for word in stopwordsiso.stopwords(lang)) / max(counts.total(), 1)
-        for lang in sorted(stopwordsiso.langs())
-    }
-    first, second = sorted(shares, key=shares.__getitem__, reverse=True)[:2]
-    return first if shares[first] > max(0.15, 1.15 * shares[second]) else None
 
 
 def _vectors(settings: Settings, texts: list[str]) -> Vectors | None:

@@ -17,8 +17,8 @@ from ..inputs.examples import Examples
 from .settings import Settings
 from .teacher import Teacher
 
-# The most rows that a teacher labels, beyond which it is given no more variants; and the most for each row.
-TAUGHT_ROWS, TAUGHT_COPIES = 24_000, 10
+# A teacher labels variants until it has this many rows in all, and at most so many of each row.
+TAUGHT_ROWS, TAUGHT_COPIES = 8000, 10
 
 
 @dataclass(frozen=True)

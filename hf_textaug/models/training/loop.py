@@ -15,8 +15,8 @@ from .checkpoints import Checkpoints, State
 from .schedules import Plan
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
-TEMPERATURE = 2.0  # it flattens a teacher's probabilities, so that its second choices count too
-FROM_TEACHER = 0.5  # the share of the loss that its logits have
+TEMPERATURE = 3.0  # it flattens a teacher's probabilities, so that its second choices count too
+FROM_TEACHER = 0.7  # the share of the loss that its logits have
 
 
 def train(

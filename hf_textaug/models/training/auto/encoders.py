@@ -10,10 +10,9 @@ from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from ....inference.checkpoint import Checkpoint
 from ....inference.encoder import encode
-from ....lexicon import language_code
+from ....lexicon import language_code, likely_language
 from ....lexicon.vectors.neighbours import unit
 from ...inputs.examples import Examples
-from ..building import likely_language
 from ..settings import Settings
 
 
@@ -51,12 +50,13 @@ class Encoder:
         )
         if not self.prefix:
             return own
-        *opening, closing = own(self.prefix).tokens()
-        backend = own.backend_tokenizer
+        sample, backend = own(self.prefix), own.backend_tokenizer
+        opening = {"id": "opening", "ids": sample["input_ids"][:-1], "tokens": sample.tokens()[:-1]}
+        closing = {"id": "closing", "ids": sample["input_ids"][-1:], "tokens": sample.tokens()[-1:]}
         backend.post_processor = processors.TemplateProcessing(
-            single=[*opening, "$A", closing],
-            pair=[*opening, "$A", closing, "$B", closing],
-            special_tokens=[(token, own.convert_tokens_to_ids(token)) for token in {*opening, closing}],
+            single="opening $A closing",
+            pair="opening $A closing $B closing",
+            special_tokens=[opening, closing],
         )
         # The encoder's own class would put its template back on loading.
         return PreTrainedTokenizerFast(

@@ -82,8 +82,8 @@ class Labelled(NamedTuple):
             yield self.take(np.setdiff1d(np.arange(len(self.labels)), held)), self.take(held)
 
 
-def fit_classes(rows: Labelled, C: float = 10.0, scaler: Scaler | None = None) -> Head:
-    scaler = scaler or Scaler.of(rows.features)
+def fit_classes(rows: Labelled, C: float = 10.0) -> Head:
+    scaler = Scaler.of(rows.features)
     weight, bias = np.zeros((rows.outputs, rows.features.shape[1])), np.full(rows.outputs, -_CERTAIN)
     if len(present := np.unique(rows.labels)) == 1:
         bias[present] = _CERTAIN

@@ -7,10 +7,10 @@ from scipy import sparse
 from scipy.special import softmax
 
 from ....lexicon.vectors.neighbours import unit
-from .heads import Head, Labelled, Scaler, fit_classes
+from .heads import Labelled, Scaler, fit_classes
 
 NEIGHBOURS, ROUNDS = 10, 20
-_FROM_NEIGHBOURS = 0.9  # the rest of a row's label is the head's own guess
+_FROM_NEIGHBOURS = 0.95  # the rest of a row's label is the head's own guess
 _BLOCK = 1024  # rows that are compared with all the others at a time
 _CLUSTERED = 0.7  # the least share of held-out rows that their neighbours must get right
 
@@ -46,14 +46,19 @@ def _spread(graph: sparse.csr_array, rows: Labelled, known: np.ndarray, features
     return chances.argmax(1)
 
 
-def helps(rows: Labelled, unlabelled: np.ndarray) -> bool:
-    """Whether held-out labelled rows speak for using the others. The encoder must not have been trained on them.
+def side_by_side(views: list[np.ndarray], labelled: int) -> np.ndarray:
+    """Several encoders' features of the same rows, scaled alike. They err on different rows."""
+    return np.hstack([Scaler.of(view[:labelled])(view) for view in views]).astype(np.float32)
 
-    Few rows give noisy votes, so they only veto: where classes are no clusters, or where neighbours spoil
-    more rows than they mend by over a standard error.
+
+def helps(rows: Labelled, features: np.ndarray) -> bool:
+    """Whether held-out labelled rows speak for using the others, which follow them in `features`.
+
+    The encoders must not have been trained on them. Few rows give noisy votes, so they only veto: where classes
+    are no clusters, or where neighbours spoil more rows than they mend by over a standard error.
     """
-    features = np.concatenate([rows.features, unlabelled])
-    graph, mended, spoilt, right, count = _graph(Scaler.of(rows.features)(features)), 0, 0, 0, 0
+    rows = rows._replace(features=features[: len(rows.labels)])
+    graph, mended, spoilt, right, count = _graph(features), 0, 0, 0, 0
     numbered = rows._replace(features=np.arange(len(rows.labels)))  # so that a fold gives its rows' numbers
     for train, held in numbered.folds():
         known = rows.take(train.features)
@@ -64,8 +69,7 @@ def helps(rows: Labelled, unlabelled: np.ndarray) -> bool:
     return bool(count and right >= _CLUSTERED * count and spoilt - mended <= math.sqrt(mended + spoilt))
 
 
-def fit_with_unlabelled(rows: Labelled, unlabelled: np.ndarray) -> Head:
-    """A head for the labelled rows and for all the others, under the labels that spread to them."""
-    scaler, features = Scaler.of(rows.features), np.concatenate([rows.features, unlabelled])
-    labels = _spread(_graph(scaler(features)), rows, np.arange(len(rows.labels)), features)
-    return fit_classes(Labelled(features, labels, rows.outputs), scaler=scaler)
+def spread_labels(rows: Labelled, features: np.ndarray) -> np.ndarray:
+    """A class for each row of `features`, of which `rows` are the first."""
+    known = np.arange(len(rows.labels))
+    return _spread(_graph(features), rows._replace(features=features[known]), known, features)

@@ -68,9 +68,13 @@ class _Prototypes(nn.Module):
 
 @dataclass(frozen=True)
 class SentenceRecipe:
-    """`estimate` says how the encoder did on held-out rows before fine-tuning, where any could be held out."""
+    """`estimate` says how the encoder did on held-out rows before fine-tuning, where any could be held out.
+
+    `others` holds another model that was compared, if any. It helps to find an unlabelled row's neighbours.
+    """
 
     encoder: Encoder
+    others: list[Encoder]
     workload: Workload
     estimate: str
 
@@ -92,7 +96,8 @@ class SentenceRecipe:
         losses[next(iter(losses))] -= learner.noise / math.sqrt(len(some))
         best = min(losses, key=losses.__getitem__)
         estimate = _estimate(*held) if (held := tried[best]) and isinstance(target, Classes) else ""
-        return cls(best, Workload.of(best, lengths, 5e-5, 32, epochs=5, steps=30), estimate)
+        others = [encoder for encoder in tried if encoder.name != best.name][:1]
+        return cls(best, others, Workload.of(best, lengths, 5e-5, 32, epochs=5, steps=30), estimate)
 
     def __str__(self) -> str:
         return f"{self.encoder}{self.estimate}"
@@ -108,7 +113,9 @@ class SentenceRecipe:
         learner, names = LEARNERS[target.task], label_names(target)
         texts = rows.sentences + names
         frozen = _labelled(target, rows.targets, self.encoder.features(texts))
-        unlabelled = self._useful(lesson.unlabelled, frozen, options) if lesson.unlabelled else []
+        unlabelled, views = (
+            self._useful(lesson.unlabelled, texts, frozen, options) if lesson.unlabelled else ([], [])
+        )
 
         linear = model.classifier
         if isinstance(target, Classes):
@@ -124,27 +131,28 @@ class SentenceRecipe:
         model.classifier = linear.to(model.device)
 
         features = np.stack(features_of(classifier, Examples.of(texts + unlabelled)))
-        tuned = frozen._replace(features=features[: len(texts)])
-        head = (
-            propagation.fit_with_unlabelled(tuned, features[len(texts) :])
-            if unlabelled
-            else learner.fit(tuned)
-        )
-        head.put_in(linear, model.config)
+        tuned = frozen._replace(features=features)
+        if unlabelled:
+            seen = propagation.side_by_side([features, *views], len(texts))
+            tuned = tuned._replace(labels=propagation.spread_labels(frozen, seen))
+        learner.fit(tuned).put_in(linear, model.config)
         described = {"label names as rows": bool(names), "unlabelled rows": len(unlabelled)}
         return replace(record, settings=record.settings | described)
 
-    def _useful(self, pool: Examples, frozen: Labelled, options: RunOptions) -> list[str]:
+    def _useful(
+        self, pool: Examples, labelled: list[str], frozen: Labelled, options: RunOptions
+    ) -> tuple[list[str], list[np.ndarray]]:
+        """The unlabelled texts to use, and each frozen encoder's features of the labelled ones and those."""
         if len(pool) > MOST_UNLABELLED:
             options.say(f"Of {len(pool):,} unlabelled rows, a sample of {MOST_UNLABELLED:,} is taken.")
         texts = sample(pool, MOST_UNLABELLED).sentences
-        if propagation.helps(frozen, self.encoder.features(texts)):
-            options.say(f"Labels spread well to held-out rows, so {len(texts):,} unlabelled rows are used.")
-            return texts
-        options.say(
-            "The unlabelled rows are left out: labels that spread over them did not suit held-out rows."
-        )
-        return []
+        options.say(f"Reading {len(texts):,} unlabelled rows, to see whether labels spread well among them.")
+        views = [encoder.features(labelled + texts) for encoder in (self.encoder, *self.others)]
+        if propagation.helps(frozen, propagation.side_by_side(views, len(labelled))):
+            options.say("Spread labels suit the held-out rows, so the unlabelled rows are used.")
+            return texts, views
+        options.say("Spread labels do not suit the held-out rows, so the unlabelled rows are left out.")
+        return [], []
 
 
 def _estimate(logits: np.ndarray, labels: np.ndarray) -> str:
