@@ -22,7 +22,7 @@ from .augmenters import (
     Reword,
     Shorten,
 )
-from .embedding import Consistency, EmbeddingMethod
+from .embedding import Adversarial, Consistency, EmbeddingMethod
 from .errors import TextAugError, unknown
 from .lexicon import language_code, likely_language
 from .schema import Schema
@@ -39,6 +39,7 @@ TEXT_METHODS = {
 PIPELINES = ("auto", "natural", "noisy")  # `auto` is `natural`, but for a small model in training `noisy`
 # Rows with these labels have no relation, and with other entities they might.
 NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
+FEW_ROWS = 2000  # below this, a run takes the settings for few labels
 _WORD_EDITS = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
 
 
@@ -56,7 +57,7 @@ class Policy:
     Args:
         noisy: Gives the rough edits that help a small model, for a schema and a language.
         embedding: What `auto` adds to them in training.
-        for_encoder: All that `auto` does for the model "auto".
+        for_encoder: All that `auto` does for the model "auto", on few rows.
         compared: The methods of a study.
         searched: Those that `tune` searches among, in the order in which it chains them.
     """
@@ -114,6 +115,7 @@ POLICIES = {
             "context-insert",
             *_WORD_EDITS,
         ),
+        for_encoder=(Adversarial(epsilon=0.3),),
     ),
     "entities": Policy(
         _entity_steps,
@@ -134,6 +136,11 @@ def policy_for(schema: Schema) -> Policy:
     if schema.relation:
         return POLICIES["relation"]
     return POLICIES["entities" if schema.target and schema.target.finds_entities else "sentence"]
+
+
+def encoder_methods(schema: Schema, rows: int) -> tuple[EmbeddingMethod, ...]:
+    """With many rows, they would double the time of a long run for little gain."""
+    return policy_for(schema).for_encoder if rows < FEW_ROWS else ()
 
 
 def auto(
@@ -262,7 +269,7 @@ class MethodParser:
         if name in ("none", "duplicate"):
             return []
         if name == "auto" and self.model is ModelKind.TUNED_ENCODER:
-            return [*policy_for(self.schema()).for_encoder]
+            return [*encoder_methods(self.schema(), len(self.data))]
         if name in PIPELINES:
             schema, training = self.schema(), name == "auto" and self.model is not ModelKind.NONE
             text = _auto(

@@ -203,6 +203,11 @@ class Augmenter(_Settings):
     def _depth(self) -> int:
         return 1 + max((part._depth() for part in self.parts()), default=0)
 
+    @property
+    def uses_cues(self) -> bool:
+        """Whether this step itself has any use for label cues."""
+        return False
+
     def collector(self) -> Any:
         """For an augmenter with a pool: an object whose `add(batch, active)` and `finish()` fill it."""
 
@@ -230,7 +235,7 @@ class Augmenter(_Settings):
         return self
 
     def _cues_of(self, data: Any) -> Cues | None:
-        if not (self.schema and self.schema.label and any(map(_heeds_cues, self.walk()))):
+        if not (self.schema and self.schema.label and any(step.uses_cues for step in self.walk())):
             return None
         collector = CueCollector(numeric=self.schema.task == "number")
         self._feed([collector], bounded(data))
@@ -334,10 +339,6 @@ class Augmenter(_Settings):
             token: By default that of `hf auth login`.
         """
         return serialization.push(self.save_pretrained, repo_id, private, token).commit_url
-
-
-def _heeds_cues(step: Augmenter) -> bool:
-    return "cues" not in getattr(step, "unprotect", ["cues"])
 
 
 def _literal(value: Any) -> str:

@@ -23,12 +23,11 @@ class ChangeCase(Editor):
 
     styles: tuple[str, ...] = tuple(STYLES)
 
-    brings_words = False
+    brings_words = removes_words = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # The case of a word does not change what it says about the label.
-        self._set(styles=as_tuple(self.styles), unprotect=tuple(dict.fromkeys((*self.unprotect, "cues"))))
+        self._set(styles=as_tuple(self.styles))
         if strange := [style for style in self.styles or [""] if style not in STYLES]:
             raise unknown("style", strange[0], STYLES)
 

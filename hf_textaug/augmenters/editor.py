@@ -49,7 +49,9 @@ class Editor(Augmenter, abstract=True):
     unprotect: tuple[str, ...] = ()
     grammar: bool = True
 
-    brings_words: ClassVar[bool] = True  # whether its edits may add a word that the row lacked
+    # Whether its edits may add a word that the row lacked, and take one away. If neither, cues are safe from it.
+    brings_words: ClassVar[bool] = True
+    removes_words: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -75,7 +77,11 @@ class Editor(Augmenter, abstract=True):
         return edited
 
     def heeds_cues(self, batch: Batch) -> bool:
-        return batch.cues is not None and bool(self._locked & f.CUE)
+        return batch.cues is not None and self.uses_cues
+
+    @property
+    def uses_cues(self) -> bool:
+        return (self.brings_words or self.removes_words) and bool(self._locked & f.CUE)
 
     def tokens(self, batch: Batch, draws: Draws) -> Tokens:
         """The tokens of the active rows, flagged with this augmenter's protections."""

@@ -26,7 +26,7 @@ class ContextInsert(Pooled, WordEditor):
     Example:
         >>> rows = ta.read("examples/relations.jsonl")
         >>> ta.ContextInsert().fit(rows)(rows[0])["sentence"]
-        'Last winter the <e1>storm</e1> green caused a long <e2>blackout</e2> in the northern villages.'
+        'Last winter the <e1>storm</e1> Monday an caused a long <e2>blackout</e2> in the northern villages.'
     """
 
     rate: float = 0.03

@@ -38,7 +38,7 @@ class AEDA(Editor):
     rate: float = 0.15
     marks: tuple[str, ...] | None = None
 
-    brings_words = False
+    brings_words = removes_words = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -38,8 +38,8 @@ class Reword(WordEditor):
         rate: How many places to reword, as a share of the row's words; at least one, where it is above 0.
 
     Example:
-        >>> ta.Reword()("Is it possible to buy a ticket right now?")
-        'Am I able to buy a ticket right now?'
+        >>> ta.Reword(rate=0.3)("Is it possible to buy a ticket right now?")
+        'Is there a way to purchase a ticket at the moment?'
     """
 
     lang: str | None = "en"

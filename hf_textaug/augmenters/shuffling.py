@@ -24,7 +24,7 @@ class RandomSwap(WordEditor):
         'The doctor bought a new car the for long trip.'
     """
 
-    brings_words = False
+    brings_words = removes_words = False
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
         lo, hi, start, stop = _swaps(

@@ -176,3 +176,13 @@ def test_the_command_against_a_real_server(tmp_path, caplog):
         finally:
             served.kill()
     assert set(ta.read(tmp_path / "out.csv")["text"]) > set(texts) and "of 3 rewrites" in caplog.text
+
+
+def test_a_local_model_gives_the_same_rewrites_in_any_batch(tmp_path, monkeypatch):
+    texts, aug = (
+        ["How do I reset my password?", "Where is my new card?"],
+        ta.Paraphrase(model=MODEL, lang="en"),
+    )
+    together = aug(texts)
+    monkeypatch.setenv("HF_TEXTAUG_CACHE", str(tmp_path / "other"))
+    assert together == [aug(text) for text in texts] != texts

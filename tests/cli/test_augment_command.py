@@ -45,7 +45,7 @@ def test_the_command_writes_what_python_gives_and_sums_it_up(capsys):
 
 def test_options_reach_the_augmenter():
     options = "--method random-delete --rate 1 --protect soup --only-label positive --no-original --edits"
-    assert main(["augment", REVIEWS, "-o", "out.parquet", *options.split()]) == 0
+    assert main(["augment", REVIEWS, "-o", "out.parquet", *options.split(), "--unprotect", "cues"]) == 0
     rows = pq.read_table("out.parquet").to_pylist()
     assert (len(rows), rows[0]["text"], rows[0]["edits"][0]["old"]) == (12, "soup.", "The ")
 
@@ -54,7 +54,7 @@ def test_a_saved_pipeline_is_a_method():
     ta.Typos(seed=9).save_pretrained("saved")
     assert main(["augment", REVIEWS, "-o", "out.csv", "--method", "saved"]) == 0
     original, copy = list(csv.DictReader(Path("out.csv").read_text().splitlines()))[:2]
-    assert copy["text"] == ta.Typos(seed=9)(original["text"], copy=1)
+    assert copy["text"] == ta.Typos(seed=9).fit(ta.read(REVIEWS))(original, copy=1)["text"]
 
 
 @pytest.mark.parametrize(

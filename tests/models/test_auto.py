@@ -192,7 +192,7 @@ def test_without_dev_rows_a_tagger_leaves_unlabelled_rows_out_and_says_so():
     fit(toy_tasks.tags(), unlabelled=pool, settings=replace(AUTO, epochs=1), say=said.append)
     assert "left out: without dev rows" in " ".join(said)
     fit(toy_tasks.tags(), unlabelled=pool, settings=replace(AUTO, epochs=1, dev_share=0.2), say=said.append)
-    assert "With the unlabelled rows the dev score" in said[-1]
+    assert "With the unlabelled rows the dev score" in " ".join(said)
 
 
 def test_without_a_download_the_word_model_is_trained(monkeypatch, hub, caplog):

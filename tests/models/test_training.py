@@ -17,7 +17,7 @@ import hf_textaug as ta
 from hf_textaug.cli import main
 from hf_textaug.models import Classifier, DataCollatorForRelations, Settings, build, fit, split_dev
 from hf_textaug.models.training.building import likely_language
-from hf_textaug.models.training.run import parse_method
+from hf_textaug.models.training.course import parse_method
 
 HERE = Path(__file__).parent
 RELATIONS = toy_tasks.relations()
@@ -133,7 +133,7 @@ def test_bad_rows_are_named(small, trained):
     with pytest.raises(ta.TextAugError, match=r"Row 50: .*<e1>"):
         fit(with_row(RELATIONS, 50, sentence="no entities"), settings=small())
     with pytest.raises(ta.TextAugError, match="Row 7: 'relation' has no label"):
-        fit(with_row(RELATIONS, 7, relation=None), settings=small())
+        fit(RELATIONS, test=with_row(RELATIONS, 7, relation=None), settings=small())
     with pytest.raises(ta.TextAugError, match="Row 0: Unknown label 'Odd'"):
         trained[0].score(RELATIONS.map(lambda row: {"relation": "Odd"}))
     with pytest.raises(ta.TextAugError, match="Row 1: <e1> is missing"):

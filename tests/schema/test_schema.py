@@ -117,7 +117,7 @@ def test_it_is_guessed_once_in_a_run(monkeypatch):
     data, quick = toy_tasks.relations(), {"vectors": "none", "epochs": 2}
     fit(data, test=data, method="auto", settings=Settings(**quick)).classifier.predict(data)
     ta.augment(data, ta.auto(data), copies=3)
-    ta.study(data, data, methods=["auto"], seeds=1, workers=1, progress=False, **quick)
+    ta.study(data, data, methods=["auto"], models=[], seeds=1, workers=1, progress=False, **quick)
     assert len(calls) == 3
 
 

@@ -93,15 +93,23 @@ class Course:
         worth_it = self.dev and not self._spreads and len(self.pool) >= _FEWEST_UNLABELLED * len(self.train)
         return sample(self.pool, _MOST_UNLABELLED * len(self.train) if worth_it else 0)
 
+    def _parsed(self, method: Any, settings: Settings) -> Method:
+        return parse_method(method, self.train, self.schema, settings, self.seed)
+
+    @cached_property
+    def _method(self) -> Method:
+        return self._parsed(self.method, self.settings)
+
     @cached_property
     def _recipe(self) -> tuple[Recipe, Settings]:
+        _ = self._method  # a fault in it is found before any encoder is fetched
         more = self._self_taught if self.settings.teacher is None else self.pool
         return recipe_for(self._rows, more.sentences, self.settings, self.options.say)
 
     @cached_property
     def _lesson(self) -> Lesson:
         settings = self._recipe[1]
-        method = parse_method(self.method, self.train, self.schema, settings, self.seed)
+        method = self._method if settings is self.settings else self._parsed(self.method, settings)
         dev = self.untrained.examples(self.dev) if self.dev else None
         return Lesson(self.train, self.schema, dev, method, settings, self.seed)
 
@@ -153,7 +161,7 @@ class Course:
             if settings.model == "auto" and auto.spreads_labels(self.schema)
             else sample(self.pool, 0)
         )
-        parsed = parse_method(method, self.train, self.schema, settings, self.seed)
+        parsed = self._parsed(method, settings)
         content = replace(self._lesson, settings=settings, method=parsed).digest()
         folder = cache_dir("teachers") / digest(content, self.schema.to_dict(), pool.sentences)
         processes = Processes.joined(self.options.alone)

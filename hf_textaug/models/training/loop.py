@@ -36,7 +36,7 @@ def train(
     model = processes.wrapped(classifier.model)
     weights = {name: weight for name, weight in classifier.model.named_parameters() if weight.requires_grad}
     scaler = torch.amp.GradScaler(device.type, enabled=plan.precision == "fp16")
-    state = State(weights, _optimizer(list(weights.values()), plan), scaler)
+    state = State(weights, _optimizer(weights, plan), scaler)
     set_seed(batches.seed + processes.rank)  # each process has its own dropout and noise
     checkpoints.resume(state)
     steps = plan.epochs * len(batches)
@@ -76,12 +76,13 @@ def _distilled(output: Any, taught: torch.Tensor, labels: torch.Tensor, config: 
     return torch.lerp(output.loss, TEMPERATURE**2 * objective.mean(divergence, labels), FROM_TEACHER)
 
 
-def _optimizer(weights: list[Any], plan: Plan) -> torch.optim.Optimizer:
-    groups = [
-        {"params": [w for w in weights if w.dim() > 1], "weight_decay": 0.0 if plan.plain_adam else 0.01},
-        {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},  # biases and norms
-    ]
-    return torch.optim.AdamW(groups, fused=True)
+def _optimizer(weights: dict[str, Any], plan: Plan) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[Any]] = {}
+    for weight, speed in zip(weights.values(), plan.speeds(weights), strict=True):
+        decay = 0.01 if weight.dim() > 1 and not plan.plain_adam else 0.0  # none for biases and norms
+        groups.setdefault((speed, decay), []).append(weight)
+    given = [{"params": own, "speed": speed, "weight_decay": decay} for (speed, decay), own in groups.items()]
+    return torch.optim.AdamW(given, fused=True)
 
 
 def _update(state: State, loss: torch.Tensor, rate: float, max_grad_norm: float) -> None:
@@ -90,7 +91,7 @@ def _update(state: State, loss: torch.Tensor, rate: float, max_grad_norm: float)
         state.scaler.unscale_(state.optimizer)
         torch.nn.utils.clip_grad_norm_(state.weights.values(), max_grad_norm)
     for group in state.optimizer.param_groups:
-        group["lr"] = rate
+        group["lr"] = rate * group["speed"]
     state.scaler.step(state.optimizer)
     state.scaler.update()
     state.optimizer.zero_grad()

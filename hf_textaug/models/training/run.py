@@ -11,6 +11,7 @@ from datasets import Dataset
 
 from ...data.splits import split_dev
 from ...errors import TextAugError
+from ...policy import FEW_ROWS
 from ...schema import Schema
 from ...schema.targets import Scores
 from ..card import without_paths
@@ -26,7 +27,6 @@ from .settings import Settings
 from .unlabelled import report_shared, separated
 
 DEV_SHARE = 0.1
-FEW_ROWS = 2000  # of fewer, a model that needs no dev rows gets none
 
 logger = logging.getLogger(__name__)
 

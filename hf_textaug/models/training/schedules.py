@@ -2,6 +2,8 @@
 
 import math
 import os
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import torch
@@ -24,6 +26,18 @@ class Plan:
     precision: str
     max_grad_norm: float
     plain_adam: bool
+    head_speed: float
+    layer_decay: float
+
+    def speeds(self, names: Collection[str]) -> list[float]:
+        """For the weights with these names, the multiple of the rate at which each learns."""
+        layers = [
+            int(found[1]) if (found := re.search(r"\blayers?\.(\d+)\.", name)) else -1 for name in names
+        ]
+        return [
+            self.head_speed if name.startswith("classifier.") else self.layer_decay ** (max(layers) - layer)
+            for name, layer in zip(names, layers, strict=True)
+        ]
 
     def rate(self, step: int, steps: int) -> float:
         if self.plain_adam:
@@ -51,6 +65,8 @@ class Schedule:
     most_epochs: int
     max_grad_norm: float = 0.0
     plain_adam: bool = False  # a constant rate, and no weight decay
+    head_speed: float = 1  # a new head has much further to go than the encoder under it
+    layer_decay: float = 1  # each layer learns at this share of the rate of the one above
 
     def plan(self, settings: Settings, rows: int, device: torch.device) -> Plan:
         batch_size = settings.batch_size or self.batch_size
@@ -62,6 +78,8 @@ class Schedule:
             _precision(settings, device),
             self.max_grad_norm,
             self.plain_adam,
+            self.head_speed,
+            self.layer_decay,
         )
 
 

@@ -9,6 +9,7 @@ from datasets import Dataset
 
 from ...errors import RowError, TextAugError
 from ...schema import Schema
+from ...schema.fields import TextField
 from ...schema.markers import check_markers
 from ...schema.targets import PerWord
 from ..inputs.examples import Examples, has_column_names, table_of
@@ -25,8 +26,7 @@ def plain_rows(rows: Examples, schema: Schema) -> Examples:
         columns = {"text": pa.array(first, pa.string())}
         if others:
             columns["text_pair"] = pa.array(map(" ".join, zip(*others, strict=True)), pa.string())
-    table = pa.table(columns)
-    return Examples(table, Schema.infer(table.schema, text=list(columns)))
+    return Examples(pa.table(columns), Schema(tuple(TextField(name, name == "tokens") for name in columns)))
 
 
 def with_labels(rows: Examples, values: list[Any], schema: Schema) -> Examples:

@@ -19,6 +19,7 @@ from ...inputs.examples import Examples
 from ..building import pretrained_classifier
 from ..learners import Record, RunOptions, train_network
 from ..lesson import Lesson
+from ..schedules import Schedule
 from ..settings import Settings
 from ..unlabelled import sample, with_labels
 from . import propagation
@@ -28,6 +29,7 @@ from .workload import Workload
 
 MOST_COMPARED = 1000  # rows on which the encoders are compared
 MOST_UNLABELLED = 30_000  # the search for neighbours grows with the square of this
+_SCHEDULE = Schedule(5e-5, 32, 30, 5, 30, max_grad_norm=1.0)
 _TEMPERATURE = 0.1
 _PROTOTYPE_SPEED = 20  # times the encoder's learning rate
 
@@ -97,7 +99,7 @@ class SentenceRecipe:
         best = min(losses, key=losses.__getitem__)
         estimate = _estimate(*held) if (held := tried[best]) and isinstance(target, Classes) else ""
         others = [encoder for encoder in tried if encoder.name != best.name][:1]
-        return cls(best, others, Workload.of(best, lengths, 5e-5, 32, epochs=5, steps=30), estimate)
+        return cls(best, others, Workload.of(best, lengths, _SCHEDULE), estimate)
 
     def __str__(self) -> str:
         return f"{self.encoder}{self.estimate}"

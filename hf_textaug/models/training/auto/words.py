@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....policy import FEW_ROWS, encoder_methods
 from ....schema.targets import PerWord
 from ...classifier import Classifier
 from ...inputs.examples import Examples
@@ -11,9 +12,17 @@ from ...networks.entity_marker import PROMPT_TOKENS
 from ..building import pretrained_classifier
 from ..learners import Record, RunOptions, train_network
 from ..lesson import Lesson
+from ..schedules import Schedule
 from ..settings import Settings
 from .encoders import Encoder
 from .workload import Workload
+
+_TAGS = Schedule(7e-5, 8, 200, 8, 50, max_grad_norm=1.0, head_speed=10)
+_ROWS = Schedule(7e-5, 16, 200, 5, 50, max_grad_norm=1.0, head_speed=10, layer_decay=0.9)
+_ADVERSARIAL_PASSES = (
+    2.2  # the epochs allow for these whatever the method, so that methods compare at equal steps
+)
+_OUTSIDE_HANDICAP = 2.0  # on few rows a tagger is too slow to see an entity, so its logit for none is lowered
 
 
 def word_classifier(encoder: Encoder, rows: Examples, settings: Settings) -> Classifier:
@@ -35,8 +44,9 @@ class WordRecipe:
     @classmethod
     def chosen(cls, encoder: Encoder, rows: Examples, lengths: np.ndarray) -> "WordRecipe":
         if isinstance(rows.schema.target, PerWord):
-            return cls(encoder, Workload.of(encoder, lengths, 7e-5, 8, epochs=12, steps=200))
-        return cls(encoder, Workload.of(encoder, lengths, 4e-5, 16, epochs=8, steps=200))
+            return cls(encoder, Workload.of(encoder, lengths, _TAGS))
+        passes = _ADVERSARIAL_PASSES if encoder_methods(rows.schema, len(rows)) else 1
+        return cls(encoder, Workload.of(encoder, lengths, _ROWS, passes))
 
     def __str__(self) -> str:
         return str(self.encoder)
@@ -45,4 +55,8 @@ class WordRecipe:
         return word_classifier(self.encoder, rows, settings)
 
     def train(self, classifier: Classifier, lesson: Lesson, options: RunOptions) -> Record:
-        return train_network(classifier, lesson, self.workload.schedule, options)
+        record, target = train_network(classifier, lesson, self.workload.schedule, options), classifier.target
+        if target.finds_entities and len(lesson.train) < FEW_ROWS:
+            outside = [place for place, tag in enumerate(target.names) if not target.scored_as(tag)]
+            classifier.model.classifier.bias.data[outside] -= _OUTSIDE_HANDICAP
+        return record

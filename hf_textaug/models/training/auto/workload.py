@@ -1,7 +1,7 @@
 """How long an encoder trains: as long as it needs, within a budget that keeps a run practical on a CPU."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,11 +11,11 @@ from ..schedules import Schedule
 from ..settings import Settings
 from .encoders import Encoder
 
-BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about five minutes of two cores
+BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about seven minutes of two cores
 _TOKENS_A_BATCH = 2000  # more would need over 6 GB
 _FEWEST_EPOCHS = 3
 # What such an encoder trains on in a second of one core.
-_TOKENS_A_SECOND = {torch.bfloat16: 350, torch.float32: 120}
+_TOKENS_A_SECOND = {torch.bfloat16: 300, torch.float32: 100}
 _MOST_CORES = 8  # small batches gain little from more
 
 
@@ -32,22 +32,20 @@ class Workload:
     cost: float
 
     @classmethod
-    def of(
-        cls,
-        encoder: Encoder,
-        lengths: np.ndarray,
-        learning_rate: float,
-        batch_size: int,
-        epochs: int,
-        steps: int,
-    ) -> "Workload":
-        """`epochs`, or as many as make `steps`; fewer where they would overrun the budget."""
-        batch_size = int(np.clip(_TOKENS_A_BATCH // np.quantile(lengths, 0.9), 4, batch_size))
-        wanted = max(epochs, math.ceil(steps / math.ceil(len(lengths) / batch_size)))
-        cost = encoder.cost * float(lengths.sum())
-        epochs = min(wanted, max(int(BUDGET // cost), _FEWEST_EPOCHS))
-        rate = learning_rate * encoder.rate
-        return cls(Schedule(rate, batch_size, steps, epochs, epochs, max_grad_norm=1.0), cost)
+    def of(cls, encoder: Encoder, lengths: np.ndarray, wanted: Schedule, passes: float = 1) -> "Workload":
+        """The fewest epochs of `wanted` that make its steps; fewer where they would overrun the budget.
+
+        A step costs as much as `passes` plain ones.
+        """
+        batch_size = int(np.clip(_TOKENS_A_BATCH / passes // np.quantile(lengths, 0.9), 4, wanted.batch_size))
+        epochs = max(wanted.fewest_epochs, math.ceil(wanted.steps / math.ceil(len(lengths) / batch_size)))
+        cost = passes * encoder.cost * float(lengths.sum())
+        epochs = min(epochs, wanted.most_epochs, max(int(BUDGET // cost), _FEWEST_EPOCHS))
+        rate = wanted.learning_rate * encoder.rate
+        fitted = replace(
+            wanted, learning_rate=rate, batch_size=batch_size, fewest_epochs=epochs, most_epochs=epochs
+        )
+        return cls(fitted, cost)
 
     def total(self, settings: Settings) -> float:
         return (settings.epochs or self.schedule.most_epochs) * self.cost
