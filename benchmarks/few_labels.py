@@ -1,7 +1,7 @@
 """What a few labels buy: the default model beside frozen embeddings, SetFit and the word model.
 
 python benchmarks/few_labels.py DATA banking77 semeval --arms frozen auto --seeds 3
-python benchmarks/few_labels.py  # only the table
+python benchmarks/few_labels.py  # only writes the table of docs/results.md
 
 Each run is added to results/few_labels.csv, and one that is there already is not made again.
 """
@@ -9,6 +9,7 @@ Each run is added to results/few_labels.csv, and one that is there already is no
 import argparse
 import csv
 import json
+import re
 import subprocess
 import sys
 import time
@@ -27,6 +28,7 @@ from hf_textaug.storage import cache_dir, digest
 
 HERE = Path(__file__).parent
 RESULTS = HERE / "results" / "few_labels.csv"
+PAGE = HERE.parent / "docs" / "results.md"
 ARMS = {
     "words": "Word model",
     "frozen": "Frozen",
@@ -97,6 +99,10 @@ def table() -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def with_table(page: str) -> str:
+    return re.sub(r"(<!-- few labels -->\n\n)(?:\|.*\n)*", lambda found: f"{found[1]}{table()}\n", page)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
@@ -120,7 +126,7 @@ def main() -> None:
         )
         with RESULTS.open("a") as file:
             print(name, arm, seed, f"{found:.4f}", round(time.monotonic() - began), sep=",", file=file)
-    print(table())
+    PAGE.write_text(with_table(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

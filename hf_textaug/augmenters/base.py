@@ -215,19 +215,20 @@ class Augmenter(_Settings):
     def needs_fit(self) -> bool:
         return any(part.needs_fit for part in self.parts())
 
-    def fit(self, data: Any, schema: Schema | None = None) -> Self:
+    def fit(self, data: Any, schema: Schema | None = None, *, cues: bool = True) -> Self:
         """Learn the columns, the label cues and the pools. It changes this augmenter, and returns it.
 
         Args:
             data: A data set; of a `DatasetDict`, only `train` is read.
             schema: That of `data`, if it is known already.
+            cues: With False, it learns none.
 
         Example:
             >>> ta.MentionReplace().fit(ta.read("examples/relations.jsonl")).schema.task
             'relation'
         """
         self._set(schema=self._schema_of(data, schema), _last_schema=None)
-        self._set(cues=self._cues_of(data))
+        self._set(cues=self._cues_of(data) if cues else None)
         if collectors := [collector for step in self.walk() if (collector := step.collector())]:
             self._feed(collectors, tables(data))
         for collector in collectors:
@@ -250,9 +251,9 @@ class Augmenter(_Settings):
                         collector.add(batch._replace(cues=self.cues), active)
             done += len(table)
 
-    def fitted(self, data: Any, schema: Schema | None = None) -> Self:
+    def fitted(self, data: Any, schema: Schema | None = None, *, cues: bool = True) -> Self:
         """A copy that is fitted on these rows and no others; see `fit`."""
-        return copying.deepcopy(self).fit(data, schema)
+        return copying.deepcopy(self).fit(data, schema, cues=cues)
 
     def ready_for(self, data: Any) -> Self:
         """A copy that knows the schema of `data` and its cues, and is fitted on it if it has no pools yet."""

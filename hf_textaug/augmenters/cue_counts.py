@@ -49,17 +49,14 @@ class CueCollector:
     """It is given batches as a pool's collector is. With `numeric`, the labels are numbers."""
 
     def __init__(self, numeric: bool) -> None:
-        self._edges: tuple[float, ...] | None = None if numeric else ()
+        self._numeric = numeric
         self._counts: Counter[str] = Counter()
         self._labels: list[str] = []
         self._parts: list[tuple[pa.Array, Array, Array]] = []
 
     def add(self, batch: Batch, active: Array) -> None:
-        if batch.notes.labels is None or len(self._labels) >= MOST_ROWS:
+        if (labels := batch.notes.labels) is None or len(self._labels) >= MOST_ROWS:
             return
-        if self._edges is None:
-            self._edges = _thirds(batch.notes.labels)
-        labels = label_strata(batch.notes.labels, self._edges)
         full = [label for label, count in self._counts.items() if count >= ROWS_A_LABEL]
         active = active & ~np.asarray(pc.is_in(labels, pa.array(["", *full])))
         tokens = Tokens(batch, active, HashTable())
@@ -72,9 +69,11 @@ class CueCollector:
 
     def cues(self) -> Cues | None:
         """None where the rows have fewer than two labels."""
-        if len(self._counts) < 2:
+        edges = _thirds(self._labels) if self._numeric else ()
+        strata = label_strata(pa.array(self._labels, pa.string()), edges).to_pylist()
+        names, of_row, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+        if len(names) < 2:
             return None
-        names, of_row, sizes = np.unique(self._labels, return_inverse=True, return_counts=True)
         texts, rows, parts = zip(*self._parts, strict=True)
         encoded = pa.concat_arrays(texts).dictionary_encode()
         seen = _Words(
@@ -91,11 +90,11 @@ class CueCollector:
             zip(spelled, names[labels[kept]].tolist(), weights[kept].tolist(), strict=True)
         ):
             found[label][word] = weight
-        return Cues(found, free, self._edges or ())
+        return Cues(found, free, edges)
 
 
-def _thirds(labels: pa.Array) -> tuple[float, ...]:
-    numbers = [number for number in map(as_number, labels.to_pylist()) if number is not None]
+def _thirds(labels: list[str]) -> tuple[float, ...]:
+    numbers = [number for number in map(as_number, labels) if number is not None]
     return tuple(np.quantile(numbers or [0], [1 / 3, 2 / 3]).tolist())
 
 

@@ -19,6 +19,7 @@ from .rewriting import Rewriter, Sentence
 
 LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _SHOWN, _LONGEST_SHOWN = 3, 300  # rows of its label in a prompt, and their characters
+_STEM = 4  # letters; a rewrite must share the start of some such word with its text, as a refusal seldom does
 _INSTRUCTION = (
     "Rewrite the text in other words, in its language, with the same meaning. Reply with that only."
 )
@@ -90,10 +91,13 @@ class Paraphrase(Rewriter):
             for sentence, seed in zip(sentences, seeds, strict=True)
         ]
         chat = Chat(self.model or "", self.base_url, self.temperature, self.workers)
-        return [
-            reply if self._keeps_label(sentence.text, reply, labels[sentence.row], batch) else ""
-            for sentence, reply in zip(sentences, map(_bare, chat.replies(requests)), strict=True)
-        ]
+        rewrites = []
+        for sentence, reply in zip(sentences, chat.replies(requests), strict=True):
+            rewrite = _bare(reply, sentence.text)
+            rewrites.append(
+                rewrite if self._keeps_label(sentence.text, rewrite, labels[sentence.row], batch) else ""
+            )
+        return rewrites
 
     def report(self, kept: int, asked: int) -> None:
         logger.warning("Paraphrase kept %s of %s rewrites.", f"{kept:,}", f"{asked:,}")
@@ -124,13 +128,19 @@ class Paraphrase(Rewriter):
         """By the cues, the label must still lead, or be no further behind than it was."""
         if not self.heeds_cues(batch) or label not in batch.cues.weights:
             return True
-        before, after = (
-            batch.cues.lead(label, regex.findall(r"[\w\p{M}'’-]+", each.lower())) for each in (text, reply)
-        )
+        before, after = (batch.cues.lead(label, _words(each)) for each in (text, reply))
         return after > 0 or after >= before
 
 
-def _bare(reply: str) -> str:
-    """A reply of several lines holds comments or alternatives, and is not used."""
+def _bare(reply: str, text: str) -> str:
+    """The rewrite alone; or "" for a reply with comments or alternatives, and for one about something else."""
     reply = reply.strip()
-    return "" if "\n" in reply else regex.sub(r'^["“](.*)["”]$', r"\1", reply)
+    if ":" not in text:
+        reply = regex.sub(r"^[^:\n]{1,60}:\s+", "", reply)  # "Here is the new text:"
+    reply = regex.sub(r'^["“]([^"“”]*)["”]$', r"\1", reply)
+    stems = [{word[:_STEM] for word in _words(each) if len(word) >= _STEM} for each in (text, reply)]
+    return "" if "\n" in reply or (len(stems[0]) > 1 and stems[0].isdisjoint(stems[1])) else reply
+
+
+def _words(text: str) -> list[str]:
+    return regex.findall(r"[\w\p{M}'’-]+", text.lower())

@@ -18,7 +18,10 @@ _PREPOSITIONS = (
 )
 _OPENERS = "according today yesterday now then later also finally meanwhile recently indeed actually well so"
 _SUBJECTS = "the a an this these my our their his her its i we you he she it they there"
-_PREPOSITION, _OPENER, _NOUN, _MODIFIER, _SUBJECT = 1, 2, 4, 8, 16
+# These verbs need their phrase: "put the book on the table".
+_BINDING_VERBS = """put puts putting keep keeps kept keeping place places placed placing spend spends spent spending
+    take takes took taken taking leave leaves left set sets lay laid get gets got bring brings brought"""
+_PREPOSITION, _OPENER, _NOUN, _MODIFIER, _SUBJECT, _DETERMINER, _BINDING = 1, 2, 4, 8, 16, 32, 64
 _FEWEST_LEFT = 5  # words
 
 
@@ -31,6 +34,8 @@ def _classes() -> HashTable:
             _NOUN: usually_tagged("NN", "NNS", "NNP"),
             _MODIFIER: [*usually_tagged("DT", "PRP$", "JJ", "JJR", "JJS"), "of", "and", "to"],
             _SUBJECT: _SUBJECTS.split(),
+            _DETERMINER: usually_tagged("DT", "PRP$"),
+            _BINDING: _BINDING_VERBS.split(),
         }
     )
 
@@ -81,7 +86,12 @@ def _closing(tokens: Tokens, classes: Array) -> tuple[Array, Array]:
     after_noun = np.roll((classes & _NOUN != 0) | tokens.having(f.ANCHOR), 1)
     lo, hi = _phrases(classes, (classes & _PREPOSITION != 0) & after_noun)
     final = tokens.having(f.END)[hi] | np.isin(tokens.hashes[hi], list(map(ord, ".?!")))
-    whole = final & (hi - lo > 1) & (classes[hi - 1] & _NOUN != 0)
+    whole = (
+        final & (classes[lo + 1] & _DETERMINER != 0) & (classes[hi - 1] & _NOUN != 0)
+    )  # "in mind" is an idiom
+    # A negation may be about the phrase alone: "I cannot pay with the app".
+    binding = offsets((classes & _BINDING != 0) | tokens.having(f.NEGATION))
+    whole &= binding[lo] == binding[tokens.first[tokens.rows_of(lo)]]
     return lo[whole], hi[whole]
 
 

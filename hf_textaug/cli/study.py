@@ -56,7 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..experiments import study
-    from ..experiments.command import as_flag
     from ..experiments.results import FILES
     from ..io import check_output, read
     from ..models import is_main_process
@@ -83,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
         workers=args.workers,
         overwrite=args.overwrite,
         say=say,
-        source=[args.train, *(word for name, value in named.items() for word in as_flag(name, value))],
+        source={"train": args.train, **named},
     )
     if is_main_process():
         print(f"{found}\nThe report is {Path(args.output, 'report.html')}.")

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,33 +11,40 @@ from ..models import Settings
 from .findings import BASELINE
 
 
-def train_command(source: Sequence[str], settings: Settings, method: Any) -> str | None:
-    """`source` names the rows. None where a setting or the method is an object, which only Python can pass."""
+def train_command(
+    source: Mapping[str, Any], settings: Settings, method: Any, unlabelled: bool = False
+) -> str | None:
+    """None where a setting or the method is an object, which only Python can pass.
+
+    `source` names the files and how to read them, and `unlabelled` says whether the set-up had such rows.
+    """
     given = {
         setting.name: value
         for setting in fields(Settings)
         if (value := getattr(settings, setting.name)) != getattr(Settings(), setting.name)
     }
-    # The study held rows back to compare set-ups by. The model itself gets as many as suit it.
-    given.pop("dev_share", None)
+    files = dict(source)
+    if not unlabelled:  # then only the comparison of set-ups needed dev rows, and not self-training
+        given.pop("dev_share", None)
+        files.pop("unlabelled", None)
     options, roles = given.pop("options", {}), dict(given.pop("roles", {}))
     class_names = roles.pop("class_names", {})
     if method != "auto":
         given["method"] = method or BASELINE
-    words = ["hf-textaug", "train", *source, "-o", "model"]
-    for name, value in (given | roles).items():
+    words = ["hf-textaug", "train", str(files.pop("train")), "-o", "model"]
+    for name, value in (files | given | roles).items():
         listed = value if name in roles and isinstance(value, list | tuple) else [value]
         if name == "only_labels" or not all(isinstance(item, str | Path | int | float) for item in listed):
             return None
-        words += as_flag(name, value if isinstance(value, bool) else ",".join(map(str, listed)))
+        words += _flag(name, value if isinstance(value, bool) else ",".join(map(str, listed)))
     for name, value in options.items():
-        words += as_flag("option", f"{name}={value if isinstance(value, str) else json.dumps(value)}")
+        words += _flag("option", f"{name}={value if isinstance(value, str) else json.dumps(value)}")
     for column, names in class_names.items():
-        words += as_flag("class_names", f"{column}={','.join(names)}")
+        words += _flag("class_names", f"{column}={','.join(names)}")
     return shlex.join(words)
 
 
-def as_flag(name: str, value: Any) -> list[str]:
+def _flag(name: str, value: Any) -> list[str]:
     """An option of the command line, with its value."""
     flag = name.replace("_", "-")
     if isinstance(value, bool):

@@ -14,13 +14,14 @@ from ..models import Examples, Settings, is_main_process, without_paths
 from ..models.inputs.examples import table_of
 from ..models.training.building import check_model
 from ..models.training.run import DEV_SHARE
+from ..models.training.unlabelled import report_shared, separated
 from ..policy import Method, policy_for
 from ..schema import Schema
 from ..schema.sentences import sentences
 from ..schema.sources import as_table
 from ..storage import cache_dir
-from .command import as_flag, train_command
-from .findings import BASELINE
+from .command import train_command
+from .findings import BASELINE, REFERENCE
 from .results import FILES, Study
 from .rivals import rival_names, rival_settings, run_rivals
 from .runs import Job, Runner
@@ -49,16 +50,22 @@ def _split(data: Any, split: str) -> Dataset:
     return data
 
 
-def training_rows(data: Any, settings: Settings) -> tuple[Dataset, Schema]:
-    """The rows and their schema, checked now: a fault found within a fraction would be named by the wrong row."""
+def training_rows(data: Any, settings: Settings, unlabelled: Any = None) -> tuple[Dataset, Schema, Examples]:
+    """The labelled rows, their schema and the unlabelled rows.
+
+    They are checked now, since a fault found within a fraction would be named by the wrong row.
+    """
     data = _split(data, "train")
     rows = Examples.of(data, **settings.roles)
     if rows.schema.lineage and any(rows.table["copy"].to_pylist()):
         raise TextAugError(
             "These rows already hold copies, so none would be a baseline. Give the original rows."
         )
-    rows.learned_target()
-    return data, rows.schema
+    data, pool = separated(
+        data, read(unlabelled) if isinstance(unlabelled, str | Path) else unlabelled, rows.schema
+    )
+    Examples(table_of(data), rows.schema).learned_target()
+    return data, rows.schema, pool
 
 
 def _held_out_rows(data: Any, split: str, schema: Schema) -> Dataset:
@@ -131,7 +138,7 @@ def study(
     progress: bool = True,
     overwrite: bool = False,
     say: Callable[[str], None] | None = None,
-    source: Sequence[str] | None = None,
+    source: Mapping[str, Any] | None = None,
     **changes: Any,
 ) -> Study:
     """Say what to train: compare models on all the rows, and methods with none on a word model or `model`.
@@ -152,7 +159,7 @@ def study(
         workers: Processes that train at once. By default one a core, for the models over word vectors.
         overwrite: Replace a results.csv or report.html that no study wrote.
         say: It is given a line on what was understood of the rows.
-        source: The words by which the report's command names the rows.
+        source: For the report's command: the files of `train` and `unlabelled`, and the options for reading them.
 
     Example:
         >>> quick = {"vectors": "none", "epochs": 1, "workers": 1, "progress": False}
@@ -167,10 +174,14 @@ def study(
         for name in FILES:
             check_output(Path(output, name), overwrite=overwrite or _holds_study(Path(output)), inputs=inputs)
 
-    source = source or [str(train) if isinstance(train, str | Path) else "TRAIN"]
+    source = source or {
+        name: data if isinstance(data, str | Path) else name.upper()
+        for name, data in (("train", train), ("unlabelled", unlabelled))
+        if data is not None
+    }
     if isinstance(train, Mapping) and test is None and "test" in train:
         test = train
-    train, schema = training_rows(train, settings)
+    train, schema, pool = training_rows(train, settings, unlabelled)
     dev = None if dev is None else _held_out_rows(dev, "validation", schema)
     if test is None:
         train, test = split_dev(train, TEST_SHARE, schema=schema)
@@ -180,13 +191,16 @@ def study(
             )
     test = _held_out_rows(test, "test", schema)
     if say:
-        say(schema.described(training=len(train), dev=len(dev or ()), test=len(test)))
-    if isinstance(unlabelled, str | Path):
-        source, unlabelled = [*source, *as_flag("unlabelled", unlabelled)], read(unlabelled)
-    elif unlabelled is not None and not isinstance(unlabelled, Dataset):
-        unlabelled = Dataset(table_of(unlabelled, pairs=len(schema.texts) > 1))
+        say(schema.described(training=len(train), dev=len(dev or ()), test=len(test), unlabelled=len(pool)))
+        given = {split: as_table(rows) for split, rows in (("dev", dev), ("test", test)) if rows}
+        report_shared(
+            pool,
+            {split: Examples(rows, schema.applied_to(rows)) for split, rows in given.items()},
+            schema,
+            say,
+        )
     folder = cache_dir("runs") if output is None else Path(output, "runs")
-    runner = Runner(train, dev, test, schema, settings, folder, unlabelled)
+    runner = Runner(train, dev, test, schema, settings, folder, pool or None)
     others = rival_names(models, settings)
     for model in others:
         check_model(rival_settings(model, settings), schema.required_target())
@@ -219,7 +233,10 @@ def study(
     for model in others:
         if runs := found.rivals.get(without_paths(model)):
             set_ups[without_paths(model)] = rival_settings(model, settings), runs[0].method
-    commands = {model: train_command(source, *set_up) for model, set_up in set_ups.items()}
+    commands = {
+        model: train_command(source, *set_up, bool(pool) and model != REFERENCE)
+        for model, set_up in set_ups.items()
+    }
     found = replace(found, commands={model: command for model, command in commands.items() if command})
     if output is not None and is_main_process():
         found.save(output)

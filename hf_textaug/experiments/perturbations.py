@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..augmenters import Augmenter, Compose
+from ..augmenters import Augmenter, Compose, Typos
 from ..models import Classifier, Examples, without_paths
 from ..policy import MethodParser
 from ..schema.targets import Number
@@ -125,20 +125,21 @@ def _perturbations(methods: Any, rows: Examples, lang: str | None, seed: int) ->
         methods = {
             without_paths(each): each for each in (listed if isinstance(listed, list | tuple) else [listed])
         }
-    # A real slip does not spare the word that decides the label, nor lower case a name.
-    lifted = {"typos": ("cues",), "change-case": ("entities",)}
     found = {}
     for name, method in methods.items():
+        # Text in another case does not spare its names.
         settings = {
             "lang": lang,
             "seed": seed,
-            "unprotect": lifted.get(method) if isinstance(method, str) else None,
+            "unprotect": ("entities",) if method == "change-case" else None,
         }
         parser = MethodParser(
             rows.table, lambda: rows.schema, {}, settings, no_embeddings="which only training has"
         )
-        text = parser.parse(method).text or Compose([])
-        found[name] = text.on(**rows.schema.roles.declared()).fitted(rows.table, rows.schema)
+        text = (parser.parse(method).text or Compose([])).on(**rows.schema.roles.declared())
+        # A slip changes no label, and does not spare the word that decides it, so it is given no cues.
+        slips = any(isinstance(step, Typos) for step in text.walk())
+        found[name] = text.fitted(rows.table, rows.schema, cues=not slips)
     return found
 
 

@@ -18,7 +18,7 @@ from .. import versions
 from ..data.splits import take_fraction
 from ..errors import TextAugError
 from ..inference.device import best_device
-from ..models import Settings, fit, without_paths
+from ..models import Examples, Settings, fit, without_paths
 from ..models.training.building import WORD_MODELS, model_name
 from ..models.training.course import parse_method
 from ..models.training.processes import is_main_process, launched
@@ -84,7 +84,7 @@ class Runner:
     schema: Schema
     settings: Settings
     folder: Path
-    unlabelled: Dataset | None = None
+    unlabelled: Examples | None = None
 
     @cached_property
     def model(self) -> str:
@@ -102,7 +102,8 @@ class Runner:
             versions.RELEASE,
             self.settings.digest,
             self.schema.to_dict(),
-            *map(_content, (self.train, self.dev, self.test, self.unlabelled)),
+            *map(_content, (self.train, self.dev, self.test)),
+            self.unlabelled and self.unlabelled.sentences,
         )
 
     def resolve(self, method: Any) -> Method:

@@ -172,7 +172,7 @@ def tune(
         inputs = [train] if isinstance(train, str | Path) else []
         empty = Path(output).is_dir() and not any(Path(output).iterdir())
         check_output(output, overwrite=overwrite or empty, inputs=inputs)
-    train, schema = training_rows(train, settings)
+    train, schema, _ = training_rows(train, settings)
     rest, dev = split_dev(train, DEV_SHARE, schema=schema)
     if say:
         say(schema.described(training=len(rest), dev=len(dev)))

@@ -105,15 +105,15 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
         if groups is None:
             groups = np.unique(list(X), return_inverse=True)[1]
         self.C_ = self.C or self._best_c(features, labels, np.asarray(groups))
-        svm = self._svm(self.C_).fit(features, labels, sample_weight)
+        svm = self._svm(self.C_, self.class_weight).fit(features, labels, sample_weight)
         self.classes_, self.coef_, self.intercept_ = svm.classes_, svm.coef_, svm.intercept_
         if scaler:  # the weights take it in, so that they apply to raw features
             self.coef_ = svm.coef_ / scaler.scale_
             self.intercept_ = svm.intercept_ - self.coef_ @ scaler.mean_
         return self
 
-    def _svm(self, C: float) -> LinearSVC:
-        return LinearSVC(C=C, class_weight=self.class_weight, random_state=self.random_state, max_iter=5000)
+    def _svm(self, C: float, class_weight: Any) -> LinearSVC:
+        return LinearSVC(C=C, class_weight=class_weight, random_state=self.random_state, max_iter=5000)
 
     def _best_c(self, features: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> float:
         candidates = [C / max(float(features.var(0).mean()), 1e-12) for C in _CANDIDATES]
@@ -123,10 +123,13 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
             return candidates[0]
         features, labels, groups = (values[np.isin(labels, common)] for values in (features, labels, groups))
         folds = list(StratifiedGroupKFold(_FOLDS).split(features, labels, groups))
+        weights = self.class_weight
+        if isinstance(weights, dict):
+            weights = {label: weights.get(label, 1) for label in common}
 
         def score(C: float) -> float:
             return f1_score(
-                labels, cross_val_predict(self._svm(C), features, labels, cv=folds), average="macro"
+                labels, cross_val_predict(self._svm(C, weights), features, labels, cv=folds), average="macro"
             )
 
         return max(candidates, key=score)

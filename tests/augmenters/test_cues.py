@@ -121,6 +121,14 @@ def test_your_own_augmenter_imports_no_other_labels_cue(task):
     assert any(text.count("lovely") > 1 for text in made)
 
 
+def test_a_number_is_parted_in_thirds_whatever_the_order_of_the_rows():
+    scores = [row / 1000 for row in range(6000)]
+    rows = Dataset.from_dict(
+        {"text": ["so dull" if score < 2 else "so fine" for score in scores], "score": scores}
+    )
+    assert ta.RandomDelete().fit(rows).cues.weights["0"].keys() == {"dull"}
+
+
 def test_cues_are_saved_pickled_and_named_on_the_card(tmp_path):
     fitted, rows = ta.Compose([ta.RandomDelete(lang="sw", rate=0.5)]).fit(SWAHILI), SWAHILI.to_dict()
     fitted.save_pretrained(tmp_path)

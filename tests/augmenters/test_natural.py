@@ -5,6 +5,7 @@ from datasets import Dataset
 
 import hf_textaug as ta
 from hf_textaug.lexicon.english.rewordings import rewordings
+from hf_textaug.lexicon.english.word_forms import readings
 from hf_textaug.policy import MethodParser, ModelKind
 
 
@@ -29,6 +30,19 @@ def test_rewordings_heed_their_neighbours_names_and_case(text, expected):
     assert text.islower() <= all(map(str.islower, found))
 
 
+def test_no_rule_puts_a_past_tense_where_a_participle_may_stand():
+    def tags(phrase):
+        return set(readings(phrase.split()[0])) if phrase else set()
+
+    loose = [rule for rule in rewordings() if "VBN" in tags(rule.old) and not rule.before]
+    assert [
+        (rule.old, new)
+        for rule in loose
+        for new in rule.new
+        if tags(new) == {"VBD"} and not new.split()[0].endswith("ed")
+    ] == []
+
+
 def test_every_rule_applies_to_its_own_words():
     rules = [
         rule for rule in rewordings() if "n't" not in rule.after and "no" not in f"{rule.old} {rule.after}"
@@ -46,6 +60,8 @@ def test_every_rule_applies_to_its_own_words():
     [
         ("After the war, the town built a new school.", "The town built a new school."),
         ("The old lamp stood on the table.", None),
+        ("She put the old red book on the table.", None),
+        ("I cannot make any card payment from the app.", None),
         ("They opened a new school in 1990.", None),
         (
             "The <e1>storm</e1> caused a <e2>flood</e2> in the valley.",

@@ -67,7 +67,8 @@ def server():
         ),
         ("The gale did not lead to a flood.", TEXT),
         ("The storm led to a flood.", TEXT),
-        ("Sure:\nThat storm did not bring a flood.", TEXT),
+        ("Sure: That storm did not bring a flood.", "That <e1>storm</e1> did not bring a <e2>flood</e2>."),
+        ("That storm did not bring a flood.\nAnything else?", TEXT),
         ("I am sorry, but I cannot help with that.", TEXT),
         ("", TEXT),
         ({"text": None}, TEXT),
@@ -99,6 +100,11 @@ def test_the_prompt_knows_the_label_and_its_rival_and_a_lost_label_is_dropped(se
     assert [fitted(ROWS[0], copy=copy)["text"] for copy in (1, 2)] == [ROWS[0]["text"], "please book my trip"]
     prompt = server.requests[0]["messages"][0]["content"]
     assert '"booking"' in prompt and "book a seat today" in prompt and '"cancelling"' in prompt
+
+
+def test_a_polite_refusal_is_no_rewrite(server):
+    text = "Why was my card payment declined?"
+    assert server.paraphrase("Sorry, I am unable to help with that.")(text) == text
 
 
 def test_a_rerun_asks_nothing(server):
@@ -180,7 +186,7 @@ def test_the_command_against_a_real_server(tmp_path, caplog):
 
 def test_a_local_model_gives_the_same_rewrites_in_any_batch(tmp_path, monkeypatch):
     texts, aug = (
-        ["How do I reset my password?", "Where is my new card?"],
+        [TEXT, "The food at this place was wonderful."],
         ta.Paraphrase(model=MODEL, lang="en"),
     )
     together = aug(texts)

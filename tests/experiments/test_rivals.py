@@ -55,6 +55,27 @@ def test_without_a_download_only_the_word_model_is_studied(monkeypatch, hub, cap
     assert not found.rivals and found.best is None and "no reference" in caplog.text
 
 
+def test_unlabelled_rows_are_reported_and_in_the_command(quick, tmp_path, trainings):
+    rows, test, said = (
+        toy_tasks.sentences().add_item({"text": "a box", "label": None}),
+        toy_tasks.sentences(8, 1),
+        [],
+    )
+    given = {
+        "models": [],
+        "methods": [],
+        "fractions": [1],
+        "seeds": 1,
+        "output": tmp_path,
+        **quick,
+        "vectors": "none",
+    }
+    found = ta.study(rows, test, unlabelled=test["text"][:], say=said.append, **given)
+    assert "9 unlabelled" in said[0] and said[1].startswith("8 unlabelled row(s) are also test rows")
+    assert len(trainings[0]["unlabelled"]) == 9
+    assert "--unlabelled UNLABELLED" in found.commands["cnn"] and "--dev-share 0.1" in found.commands["cnn"]
+
+
 def runs(method, scores, dev):
     return [Run(method, 1.0, seed, 80, 9, "accuracy", score, dev, {}, 1) for seed, score in enumerate(scores)]
 
@@ -84,5 +105,5 @@ def test_dev_scores_choose_the_model_and_test_scores_judge_it():
     ],
 )
 def test_commands(settings, method, expected):
-    command = train_command(["a b.csv"], Settings(**settings), method)
+    command = train_command({"train": "a b.csv"}, Settings(**settings), method)
     assert command == (expected and f"hf-textaug train 'a b.csv' -o model {expected}")

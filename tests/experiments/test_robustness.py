@@ -24,6 +24,7 @@ def test_typos_hit_the_word_that_decides_and_case_does_not_matter(quick):
     assert case.edited > 100 and (case.flipped, case.change.low, case.change.high) == (0, 0, 0)
     for flip in typos.examples:
         assert model.predict([flip.text, flip.variant]) == [flip.before, flip.after] != [flip.before] * 2
+    assert ta.robustness(model, rows, {"own": ta.Typos()}).under["own"] == typos
     assert repr(typos.examples[0].variant) in str(found)
 
 

@@ -1,5 +1,6 @@
 """`model="auto"`, with a tiny encoder in the place of the pretrained ones."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -101,11 +102,28 @@ def test_the_encoder_whose_features_suit_the_rows_is_chosen(monkeypatch):
         ((0, 1), []),
         (("LABEL_0", "LABEL_1"), []),
         (("A", "B"), []),
+        (("CAT-001", "CAT-002"), []),
+        (("class_a", "class_b"), []),
+        (("好", "坏"), ["好", "坏"]),
     ],
 )
 def test_names_are_rows_unless_they_are_codes(classes, names):
     assert sentences.label_names(Classes("y", classes)) == names
     assert sentences.label_names(Number("score", ("score",))) == []
+
+
+def test_copies_are_held_out_with_their_row():
+    rows = toy_tasks.sentences(24).remove_columns("label")
+    rows = rows.add_column("label", np.random.default_rng(0).integers(2, size=24))
+    copied = ta.models.Examples.of(ta.augment(rows, ta.RandomSwap(), copies=4))
+    estimate = sentences.SentenceRecipe.chosen(encoders.ENGLISH.sentences, copied, np.full(120, 9)).estimate
+    assert float(re.search(r"[\d.]+", estimate)[0]) < 75
+
+
+def test_a_teacher_that_cannot_be_downloaded_is_an_error(monkeypatch, hub):
+    use(monkeypatch, Encoder("me/absent"))
+    with pytest.raises(ta.TextAugError, match="teacher needs an encoder"):
+        fit(toy_tasks.sentences(), settings=Settings(teacher="auto", lang="en", vectors="none"))
 
 
 def test_one_row_a_class_is_enough():

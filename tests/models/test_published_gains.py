@@ -1,8 +1,12 @@
 import runpy
 from pathlib import Path
 
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
-def test_the_results_page_shows_the_result_files():
-    gains = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "gains.py"))
+
+def test_the_results_page_shows_the_result_files(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    gains, few_labels = (runpy.run_path(str(BENCHMARKS / name)) for name in ("gains.py", "few_labels.py"))
     page = gains["PAGE"].read_text(encoding="utf-8")
     assert page.count("<!-- table: ") == 3 and gains["with_tables"](page) == page
+    assert "<!-- few labels -->" in page and few_labels["with_table"](page) == page

@@ -106,6 +106,11 @@ def test_the_search_for_c_keeps_copies_in_one_fold():
     assert together < apart
 
 
+def test_a_class_too_small_for_the_search_may_have_a_weight(tiny_encoder):
+    svm = ClsSvmClassifier(tiny_encoder, class_weight={"rare": 5}).fit([*TEXTS, "a door"], [*LABELS, "rare"])
+    assert svm.predict(["a door"]) == ["rare"]
+
+
 def test_a_saved_svm_is_checked(tiny_encoder, tmp_path):
     svm = ClsSvmClassifier(tiny_encoder).fit(TEXTS[:4], LABELS[:4])
     for _ in range(2):  # it may replace itself

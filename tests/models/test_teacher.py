@@ -174,6 +174,14 @@ def test_self_training_is_kept_only_where_the_dev_rows_gain(task, gain, small, m
     assert same == (not gain) and (result.steps == alone.steps) == (not gain)
 
 
+def test_a_row_without_a_list_of_spans_is_unlabelled_and_one_with_an_empty_list_is_not(small):
+    more = [{"text": "Eva there", "entities": None}, {"text": "the a", "entities": []}]
+    said = []
+    rows = Dataset.from_list(toy_tasks.spans(8).to_list() + more)
+    fit(rows, settings=small("att-blstm", epochs=1, dev_share=0), say=said.append)
+    assert said[0].startswith("Using 9 training and 1 unlabelled rows")
+
+
 def test_a_few_empty_labels_cost_no_second_training(small, monkeypatch):
     monkeypatch.setattr(course.Course, "_self_trained", None)
     blank = Dataset.from_dict({"text": ["a box"], "label": [" "]})

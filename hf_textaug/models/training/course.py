@@ -10,6 +10,7 @@ from datasets import Dataset
 from filelock import FileLock
 from transformers import set_seed
 
+from ...errors import MissingResource
 from ...policy import Method, MethodParser, ModelKind
 from ...schema import Schema
 from ...storage import cache_dir, digest
@@ -129,7 +130,9 @@ class Course:
             teacher, name = self._teacher(fetch_model(source)), without_paths(source)
         else:
             own = {name: getattr(self.settings, name) for name in ("lang", "precision", "metric", "roles")}
-            teacher = self._teacher(self._stored("teacher", Settings(model=str(source), **own), "auto"))
+            teacher = self._teacher(
+                self._stored("teacher", Settings(model=str(source), **own), "auto", self.dev.select([]))
+            )
             described = teacher.classifier.run["settings"]
             name = f"{described.get('encoder', described['model'])}, trained on the same rows"
         lesson = lesson.taught_by(teacher, self.pool)
@@ -140,7 +143,7 @@ class Course:
         """A first model labels the rows, and a second must give their variants the same labels."""
         lesson, pool = self._lesson, self._self_taught
         assert lesson.dev is not None
-        first = self._teacher(self._stored("first model", lesson.settings, lesson.method))
+        first = self._teacher(self._stored("first model", lesson.settings, lesson.method, self.dev))
         extra = (first.labelled(pool),)
         second, record = self._finished(replace(lesson, extra=extra), {"unlabelled rows": len(pool)})
         before, after = (model.measure(lesson.dev).score for model in (first.classifier, second))
@@ -154,25 +157,26 @@ class Course:
     def _teacher(self, folder: Path) -> Teacher:
         return Teacher(folder, self.untrained.schema, self.options.progress)
 
-    def _stored(self, role: str, settings: Settings, method: Any) -> Path:
+    def _stored(self, role: str, settings: Settings, method: Any, dev: Dataset) -> Path:
         """The folder in the cache of a model with these settings, trained on this run's training rows."""
-        pool = (
-            self.pool
-            if settings.model == "auto" and auto.spreads_labels(self.schema)
-            else sample(self.pool, 0)
+        spreads = settings.model == "auto" and auto.spreads_labels(self.schema)
+        pool, parsed = self.pool if spreads else sample(self.pool, 0), self._parsed(method, settings)
+        lesson = replace(
+            self._lesson, settings=settings, method=parsed, dev=self._lesson.dev if dev else None
         )
-        parsed = self._parsed(method, settings)
-        content = replace(self._lesson, settings=settings, method=parsed).digest()
-        folder = cache_dir("teachers") / digest(content, self.schema.to_dict(), pool.sentences)
+        folder = cache_dir("teachers") / digest(lesson.digest(), self.schema.to_dict(), pool.sentences)
+        options = replace(self.options, output=folder, overwrite=True)
+        course = replace(self, dev=dev, pool=pool, method=parsed, settings=settings, options=options)
         processes = Processes.joined(self.options.alone)
         # A launcher's processes train it together. Any others wait for the first, and then find it there.
         with FileLock(folder.with_suffix(".lock")) if processes.count == 1 else nullcontext():
             if not all(processes.gather(holds_model(folder))):
                 self.options.say(f"Training the {role}, which is kept in {folder}.")
-                options = replace(self.options, output=folder, overwrite=True)
-                classifier, _ = replace(
-                    self, pool=pool, method=parsed, settings=settings, options=options
-                ).trained()
+                if course._recipe[1].model != settings.model:
+                    raise MissingResource(
+                        f"The {role} needs an encoder from the Hub. Connect, or name a folder."
+                    )
+                classifier, _ = course.trained()
                 if processes.rank == 0:
                     classifier.save(folder)
                 processes.gather(None)

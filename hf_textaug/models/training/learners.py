@@ -77,7 +77,7 @@ def train_network(classifier: Classifier, lesson: Lesson, schedule: Schedule, op
             tagger=settings.tagger,
         )
     batches = _batches(classifier, lesson, plan.batch_size, processes)
-    run = digest(lesson.digest(), processes.count) if options.output else ""
+    run = digest(lesson.digest(), processes.count, repr(classifier.run["settings"])) if options.output else ""
     checkpoints = Checkpoints(options.output, run, processes, options.overwrite)
     epoch = loop.train(classifier, batches, plan, lesson.dev, checkpoints, options.progress)
     steps = plan.epochs * len(batches)

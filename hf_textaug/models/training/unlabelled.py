@@ -56,7 +56,8 @@ def separated(train: Dataset, unlabelled: Any, schema: Schema) -> tuple[Dataset,
     if blank.any():
         train = train.select(np.flatnonzero(~blank), keep_in_memory=True)
     if unlabelled is not None:
-        parts.append(plain_rows(_read_like(unlabelled, schema), schema))
+        given = unlabelled if isinstance(unlabelled, Examples) else _read_like(unlabelled, schema)
+        parts.append(plain_rows(given, schema))
     joined = Examples(pa.concat_tables(part.table for part in parts), parts[0].schema)
     distinct = {text: row for row, text in enumerate(joined.sentences) if text.strip()}
     return train, Examples(joined.table.take(np.array(list(distinct.values()), int)), joined.schema)

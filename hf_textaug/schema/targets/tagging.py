@@ -136,7 +136,9 @@ class CharacterSpans(PerWord):
         labels = [label_name(kind, names) for kind in described.kinds(table, given).to_pylist()]
         for label, (row, start, end) in zip(labels, np.column_stack(spans).tolist(), strict=True):
             values[row].append((label or _UNTYPED, start, end))
-        return values
+        # An empty list says that a row has no entities. An empty cell says nothing.
+        blank = table[self.column].is_null().to_pylist()
+        return [None if unknown else own for unknown, own in zip(blank, values, strict=True)]
 
     def learned(self, table: pa.Table, schema: Described) -> Self:
         labels = [label for spans in self.read(table, schema) for label, _, _ in spans]

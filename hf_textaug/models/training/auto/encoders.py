@@ -1,5 +1,6 @@
 """The encoders to choose among."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from ....inference.checkpoint import Checkpoint
 from ....inference.encoder import encode
 from ....lexicon import language_code, likely_language
 from ....lexicon.vectors.neighbours import unit
+from ....schema.markers import MARKER
 from ...inputs.examples import Examples
 from ..settings import Settings
 
@@ -37,9 +39,9 @@ class Encoder:
         return unit(encode([self.prefix + text for text in texts], self.name, layer=self.layers, cache=True))
 
     def lengths(self, texts: Sequence[str]) -> np.ndarray:
-        """The number of tokens in each text."""
-        checkpoint = Checkpoint(self.name)
-        encoded = checkpoint.tokenizer()(list(texts), truncation=True, max_length=checkpoint.max_tokens())
+        """The number of tokens in each text. The tokenizer does not know the entity markers yet."""
+        checkpoint, plain = Checkpoint(self.name), [re.sub(MARKER, "", text) for text in texts]
+        encoded = checkpoint.tokenizer()(plain, truncation=True, max_length=checkpoint.max_tokens())
         return np.array(list(map(len, encoded["input_ids"])))
 
     def tokenizer(self, **options: Any) -> Any:

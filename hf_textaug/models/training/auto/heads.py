@@ -61,24 +61,29 @@ class Scaler(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """Features with their encoded labels. The last `names` rows are the labels' names, which are never held out."""
+    """Features with their encoded labels.
+
+    `groups` gives a row and its copies one number. Rows beyond those are the labels' names, and are never held out.
+    """
 
     features: np.ndarray
     labels: np.ndarray
     outputs: int
-    names: int = 0
+    groups: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> "Labelled":
-        return self._replace(features=self.features[rows], labels=self.labels[rows])
+        return Labelled(self.features[rows], self.labels[rows], self.outputs)
 
     def folds(self) -> Iterator[tuple["Labelled", "Labelled"]]:
-        """Training and held-out rows. Classes are spread evenly, and a class's only row is never held out."""
-        rows = np.random.default_rng(0).permutation(len(self.labels) - self.names)
+        """Training and held-out rows. Classes are spread evenly, and a class's only group is never held out."""
+        groups = np.arange(len(self.labels)) if self.groups is None else self.groups
+        firsts = np.random.default_rng(0).permutation(np.sort(np.unique(groups, return_index=True)[1]))
         if self.labels.dtype.kind == "i":
-            rows = rows[np.argsort(self.labels[rows], kind="stable")]
-            rows = rows[np.bincount(self.labels)[self.labels[rows]] > 1]
-        for start in range(min(FOLDS, len(rows))):
-            held = rows[start::FOLDS]
+            sizes = np.bincount(np.concatenate([self.labels[firsts], self.labels[len(groups) :]]))
+            firsts = firsts[np.argsort(self.labels[firsts], kind="stable")]
+            firsts = firsts[sizes[self.labels[firsts]] > 1]
+        for start in range(min(FOLDS, len(firsts))):
+            held = np.flatnonzero(np.isin(groups, groups[firsts[start::FOLDS]]))
             yield self.take(np.setdiff1d(np.arange(len(self.labels)), held)), self.take(held)
 
 

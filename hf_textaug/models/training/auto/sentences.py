@@ -11,6 +11,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from ....data.splits import families
 from ....errors import MissingResource
 from ....lexicon.vectors.neighbours import unit
 from ....schema.targets import Classes, Target
@@ -37,15 +38,16 @@ _PROTOTYPE_SPEED = 20  # times the encoder's learning rate
 def label_names(target: Target) -> list[str]:
     """The classes' names as texts, each of which is one more training row; none if they are codes."""
     names = [re.sub(r"(?<=[a-z])(?=[A-Z])|[_\s]+", " ", name).lower().strip() for name in target.names]
-    coded = any(not re.search(r"\D{2}", name) or re.match(r"(label|class) ?\d", name) for name in names)
+    words = [tuple(re.findall(r"[^\W\d]{2,}|[^\x00-\u052f]", name)) for name in names]
+    coded = not all(words) or len(set(words)) == 1  # as in "cat 1" and "class a"
     return [] if coded or target.value_of(target.names[0]) is None else names
 
 
-def _labelled(target: Target, values: list[Any], features: np.ndarray) -> Labelled:
+def _labelled(target: Target, values: list[Any], groups: np.ndarray, features: np.ndarray) -> Labelled:
     """`features` are those of the rows with these values, and then of any names."""
     names = len(features) - len(values)
     values = values + [target.value_of(name) for name in target.names[:names]]
-    return Labelled(features, np.array(target.encode(values)), len(target.classes), names)
+    return Labelled(features, np.array(target.encode(values)), len(target.classes), groups)
 
 
 class _Prototypes(nn.Module):
@@ -86,10 +88,12 @@ class SentenceRecipe:
         learner, names = LEARNERS[target.task], label_names(target)
         some = np.random.default_rng(0).permutation(len(rows))[:MOST_COMPARED]
         texts, values = [rows.sentences[row] for row in some], [rows.targets[row] for row in some]
-        tried, missing = {}, None
+        groups, tried, missing = families(rows.table, rows.schema)[some], {}, None
         for encoder in candidates:
             try:
-                tried[encoder] = learner.held_out(_labelled(target, values, encoder.features(texts + names)))
+                tried[encoder] = learner.held_out(
+                    _labelled(target, values, groups, encoder.features(texts + names))
+                )
             except MissingResource as error:
                 missing = error
         if missing and not tried:
@@ -114,7 +118,9 @@ class SentenceRecipe:
         target, model, rows = classifier.target, classifier.model, lesson.rows
         learner, names = LEARNERS[target.task], label_names(target)
         texts = rows.sentences + names
-        frozen = _labelled(target, rows.targets, self.encoder.features(texts))
+        frozen = _labelled(
+            target, rows.targets, families(rows.table, rows.schema), self.encoder.features(texts)
+        )
         unlabelled, views = (
             self._useful(lesson.unlabelled, texts, frozen, options) if lesson.unlabelled else ([], [])
         )
