@@ -51,7 +51,7 @@ class _Outer(Editor, abstract=True):
 
     def _kept(self, tokens: Tokens) -> Array:
         """A mask of the tokens that may be neither dropped nor copied to another row."""
-        return tokens.having(tokens.locked & (f.NEGATION | f.USER | f.CUE))
+        return tokens.having(tokens.locked & (f.NEGATION | f.USER))
 
 
 class ContextCrop(_Outer):
@@ -79,7 +79,7 @@ class ContextCrop(_Outer):
         flags, left = tokens.flags, right == 0
         hi = hi - (~left & (lo < hi) & (flags[hi - 1] & f.WORD == 0))  # the final full stop stays
 
-        kept = np.concatenate(([-1], np.flatnonzero(self._kept(tokens)), [len(flags)]))
+        kept = np.concatenate(([-1], np.flatnonzero(self._kept(tokens) | tokens.having(f.CUE)), [len(flags)]))
         # A cut falls at a space, and on the left before a word or the entity.
         cuts = np.flatnonzero((flags & (f.SPACED | f.BOUND) == f.SPACED) & (flags & (f.WORD | f.ANCHOR) != 0))
         lowest = np.where(left, lo + 1, np.maximum(lo, kept[np.searchsorted(kept, hi) - 1] + 1))
@@ -101,7 +101,9 @@ class ContextCrop(_Outer):
 
 
 class ContextSplice(_Outer, Pooled):
-    """Replace the text outside the entities with another row's. A side with a negation or a cue is left out.
+    """Replace the text outside the entities with another row's. A side that holds a negation is left out.
+
+    One that holds a cue is exchanged only for another of the same label that holds one too.
 
     Rows with extractive answers stay as they are, since the evidence lies outside the answer.
 
@@ -151,11 +153,13 @@ class ContextSplice(_Outer, Pooled):
             tokens.batch.data[tokens.start[found.hi[found.right == 0]]], (E1_OPEN, E2_OPEN)
         ).any()
         batch, names = tokens.batch, sides.take(found.right)
-        free = np.full(2, not self.same_label)
+        cues, free = offsets(tokens.having(f.CUE)), np.full(2, not self.same_label)
+        cued = cues[found.hi] > cues[found.lo]
+        names = pc.if_else(cued, joined(names, "cued"), names)
         if self.heeds_cues(batch):
             free &= np.isin(("left", "right"), batch.cues.free_sides)
-        if free.all() or (
-            batch.notes.labels is None and not (marked and self.same_label)
-        ):  # tags have no row label
+        crosses = free[found.right] & ~cued
+        unlabelled = batch.notes.labels is None and not (marked and self.same_label)  # tags have no row label
+        if crosses.all() or unlabelled:
             return names
-        return pc.if_else(free[found.right], names, joined(row_labels(batch, self).take(found.rows), names))
+        return pc.if_else(crosses, names, joined(row_labels(batch, self).take(found.rows), names))

@@ -18,7 +18,9 @@ MOST_ROWS = 100_000
 _DOUBT = 2  # as many rows again, of no label, are assumed for each word
 _WEAKEST = 100  # lighter words are not kept
 _ROWS_TO_TELL = 100  # fewer cannot show that a side carries no label
-_FREE_SHARE = 0.35  # a side carries none if it tells less than this share of what the most telling part does
+# A side is free if it tells less than the first share of what the most telling part does. So is one that tells less
+# than the second, if that is also little in itself.
+_FAR_LESS, _LESS, _LITTLE = 0.35, 0.7, 0.05
 
 
 class _Words(NamedTuple):
@@ -102,7 +104,8 @@ def _free_sides(seen: _Words, shares: Array, rows: int) -> tuple[str, ...]:
     if rows < _ROWS_TO_TELL or (seen.parts == INNER).all():
         return ()
     told = [_told(seen.take(seen.parts == part).once(), shares) / rows for part in range(INNER + 1)]
-    return tuple(side for side, own in zip(SIDES, told, strict=False) if own < _FREE_SHARE * max(told))
+    most = max(_FAR_LESS * max(told), min(_LESS * max(told), _LITTLE))
+    return tuple(side for side, own in zip(SIDES, told, strict=False) if own < most)
 
 
 def _told(seen: _Words, shares: Array) -> float:

@@ -16,11 +16,12 @@ from ..engine.compiled import Array
 from ..engine.hashing import ODD, HashTable
 
 SIDES = ("left", "right")
-LEFT, RIGHT, INNER = range(3)  # a word lies before the first entity, after the last, or neither
+INNER = len(SIDES)  # a word's part is the number of its side of the entities, or else this
 
 # A weight goes from 0 to 1,000. A word seen once has 333, and one seen twice, with one label, 500.
 _NEAR_THE_BEST = 0.7  # a row's cues are the words that weigh this much of its strongest
 _FOREIGN = 450  # what a word must weigh more for another label; less, in a row whose own cues are weaker
+_STRONG = 600  # such a word counts even on a side that says little about the label
 
 
 def parts_of(tokens: Tokens) -> Array:
@@ -52,7 +53,7 @@ class Cues:
 
     Args:
         weights: For each label, how strongly each word speaks for it.
-        free_sides: The sides of the entities that were shown to carry no label.
+        free_sides: The sides of the entities that were shown to say little about the label.
         edges: Where the label is a number, those between its low, middle and high values.
     """
 
@@ -101,10 +102,10 @@ class Cues:
     def _weighed(self, tokens: Tokens) -> tuple[Array, Array]:
         """Each token's weight for its row's label, and for any label. A row of no known label takes the second."""
         labels, for_label, for_any = self._tables
-        counted = context_words(tokens)
+        counted, best = context_words(tokens), for_any.get(tokens.hashes, 0)
         if self.free_sides:
-            counted &= ~np.isin(parts_of(tokens), list(map(SIDES.index, self.free_sides)))
-        best = for_any.get(tokens.hashes, 0) * counted
+            counted &= (best >= _STRONG) | ~np.isin(parts_of(tokens), list(map(SIDES.index, self.free_sides)))
+        best *= counted
         if (given := tokens.batch.notes.labels) is None:
             return best, best
         numbers = pc.index_in(label_strata(given, self.edges), labels).fill_null(-1).to_numpy()[tokens.row]
