@@ -101,7 +101,7 @@ def test_everything_public_has_an_example_that_runs(name, tmp_path, monkeypatch,
         for each in found.examples
     ):
         request.getfixturevalue("nltk_data")
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     assert not sum(doctest.DocTestRunner(verbose=False).run(found).failed for found in examples)
     if inspect.isfunction(thing) and inspect.signature(thing).parameters:

@@ -120,9 +120,12 @@ def sentences(count, seed=0):
     def name():
         return rng.choice(NAMES).split()
 
-    return [
+    made = [
         Sentence([stretch(0), name(), stretch(1), name(), stretch(0)], rng.randrange(2)) for _ in range(count)
     ]
+    for sentence in made[100::10]:  # chance gives no phrase that could be left out
+        sentence.parts[-1].extend(["house", "with", "the", "car"])
+    return made
 
 
 def _marked(s):
