@@ -78,10 +78,9 @@ class CueCollector:
             return None
         texts, rows, parts = zip(*self._parts, strict=True)
         encoded = pa.concat_arrays(texts).dictionary_encode()
-        seen = _Words(
-            encoded.indices.to_numpy().astype(np.int64), np.concatenate(rows), of_row, np.concatenate(parts)
-        )
-        seen, shares = seen._replace(labels=of_row[seen.rows]), sizes / sizes.sum()
+        of_word = np.concatenate(rows)
+        numbers = encoded.indices.to_numpy().astype(np.int64)
+        seen, shares = _Words(numbers, of_word, of_row[of_word], np.concatenate(parts)), sizes / sizes.sum()
         free = _free_sides(seen, shares, len(of_row))
         words, labels, weights = seen.weights(shares)
         weights = np.round(1000 * weights).astype(int)

@@ -12,16 +12,10 @@ from ..models.training.building import CHOSEN_MODELS
 from .findings import BASELINE, REFERENCE
 from .runs import Job, Run, Runner
 
-# The tokens that "auto" trains on in all, unless it is asked for by name: about nine minutes of two cores.
+# The tokens that "auto" trains on in all, unless it is asked for by name: about ten minutes of two cores.
 _AUTO_BUDGET = 400_000
-_SHARED = (
-    "lang",
-    "tagger",
-    "precision",
-    "dev_share",
-    "metric",
-    "roles",
-)  # other settings suit only one model
+# The other settings suit only one model.
+_SHARED = ("lang", "tagger", "precision", "dev_share", "metric", "roles")
 
 logger = logging.getLogger(__name__)
 

@@ -70,7 +70,7 @@ class Course:
             return self._taught(self.settings.teacher)
         if len(self._self_taught):
             return self._self_trained()
-        if self._spreads:
+        if self._spreads(self.settings):
             return self._finished(replace(self._lesson, unlabelled=self.pool))
         if len(self.pool):
             reason = "they are too few to repay a second training"
@@ -83,15 +83,15 @@ class Course:
     def _rows(self) -> Examples:
         return Examples(table_of(self.train), self.schema)
 
-    @property
-    def _spreads(self) -> bool:
+    def _spreads(self, settings: Settings) -> bool:
         """Whether labels spread to the unlabelled rows from their neighbours, which takes no second run."""
-        return self.settings.model == "auto" and auto.spreads_labels(self.schema)
+        return settings.model == "auto" and auto.spreads_labels(self.schema)
 
     @cached_property
     def _self_taught(self) -> Examples:
         """The unlabelled rows that self-training takes."""
-        worth_it = self.dev and not self._spreads and len(self.pool) >= _FEWEST_UNLABELLED * len(self.train)
+        enough = len(self.pool) >= _FEWEST_UNLABELLED * len(self.train)
+        worth_it = self.dev and enough and not self._spreads(self.settings)
         return sample(self.pool, _MOST_UNLABELLED * len(self.train) if worth_it else 0)
 
     def _parsed(self, method: Any, settings: Settings) -> Method:
@@ -125,7 +125,6 @@ class Course:
         return classifier, record
 
     def _taught(self, source: str | Path) -> tuple[Classifier, Record]:
-        lesson = self._lesson  # a fault in the method is found before any teacher is trained
         if source != "auto" and is_trained(source):
             teacher, name = self._teacher(fetch_model(source)), without_paths(source)
         else:
@@ -135,7 +134,7 @@ class Course:
             )
             described = teacher.classifier.run["settings"]
             name = f"{described.get('encoder', described['model'])}, trained on the same rows"
-        lesson = lesson.taught_by(teacher, self.pool)
+        lesson = self._lesson.taught_by(teacher, self.pool)
         self.options.say(f"The teacher has labelled {sum(map(len, lesson.extra)):,} more rows and variants.")
         return self._finished(lesson, {"teacher": name, "unlabelled rows": len(self.pool)})
 
@@ -159,8 +158,8 @@ class Course:
 
     def _stored(self, role: str, settings: Settings, method: Any, dev: Dataset) -> Path:
         """The folder in the cache of a model with these settings, trained on this run's training rows."""
-        spreads = settings.model == "auto" and auto.spreads_labels(self.schema)
-        pool, parsed = self.pool if spreads else sample(self.pool, 0), self._parsed(method, settings)
+        pool = self.pool if self._spreads(settings) else sample(self.pool, 0)
+        parsed = self._parsed(method, settings)
         lesson = replace(
             self._lesson, settings=settings, method=parsed, dev=self._lesson.dev if dev else None
         )

@@ -19,9 +19,8 @@ from .workload import Workload
 
 _TAGS = Schedule(7e-5, 8, 200, 8, 50, max_grad_norm=1.0, head_speed=10)
 _ROWS = Schedule(7e-5, 16, 200, 5, 50, max_grad_norm=1.0, head_speed=10, layer_decay=0.9)
-_ADVERSARIAL_PASSES = (
-    2.2  # the epochs allow for these whatever the method, so that methods compare at equal steps
-)
+# The epochs allow for these whatever the method, so that methods compare at equal steps.
+_ADVERSARIAL_PASSES = 2.2
 _OUTSIDE_HANDICAP = 2.0  # on few rows a tagger is too slow to see an entity, so its logit for none is lowered
 
 
