@@ -39,7 +39,6 @@ if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with
         semantic_deviation,
     )
     from .data.augment import augment
-    from .data.online import online
     from .embedding import (
         Adversarial,
         Consistency,
@@ -54,6 +53,7 @@ if TYPE_CHECKING:  # for editors and type checkers; a test keeps it in step with
     )
     from .errors import TextAugError
     from .experiments import Study, robustness, study, tune
+    from .integrations.trainer import online
     from .io import read, write
     from .lexicon import Tagger, Vectors, WordLists, WordNet
     from .policy import auto
@@ -68,9 +68,9 @@ _NAMES = {
     "embedding": """Adversarial Consistency EmbeddingMethod Extrapolation GaussianNoise Interpolation Mixup
         RandomNoise attach detach""",
     "data.augment": "augment",
-    "data.online": "online",
     "errors": "TextAugError",
     "experiments": "Study robustness study tune",
+    "integrations.trainer": "online",
     "io": "read write",
     "lexicon": "Tagger Vectors WordLists WordNet",
     "policy": "auto",

@@ -22,12 +22,14 @@ from .augmenters import (
     Reword,
     Shorten,
 )
-from .embedding import Adversarial, Consistency, EmbeddingMethod
+from .embedding import Consistency, EmbeddingMethod
+from .embedding.attachment import FOR_ENCODERS, FOR_WORD_MODELS
 from .errors import TextAugError, unknown
 from .lexicon import language_code, likely_language
 from .schema import Schema
 from .schema.sentences import sentences
 from .schema.sources import tables
+from .schema.targets.scores import NO_RELATION
 from .storage import digest
 
 # The augmenters that a name alone can build, by their class's name in kebab case.
@@ -37,8 +39,6 @@ TEXT_METHODS = {
     if name in augmenters.__all__ and all(setting.default is not MISSING for setting in fields(kind))
 }
 PIPELINES = ("auto", "natural", "noisy")  # `auto` is `natural`, but for a small model in training `noisy`
-# Rows with these labels have no relation, and with other entities they might.
-NO_RELATION = ("Other", "other", "no_relation", "NA", "none")
 FEW_ROWS = 2000  # below this, a run takes the settings for few labels
 _WORD_EDITS = ("random-delete", "random-swap", "aeda", "typos", "similar-words", "random-insert", "synonyms")
 
@@ -75,12 +75,14 @@ def _relation_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
         ContextCrop(lang=lang, p=0.3),
         ContextInsert(lang=lang, p=0.6),
     ]
-    if schema.label:
+    if schema.label:  # two entities without a relation might get one with other mentions
         steps.insert(0, MentionReplace(lang=lang, p=0.75, skip_labels=NO_RELATION))
     return steps
 
 
 def _entity_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
+    if schema.links:  # the words around the entities may say how they are related
+        return [MentionReplace(lang=lang, p=0.7)]
     return [MentionReplace(lang=lang, p=0.7), ContextSplice(lang=lang, p=0.5, same_label=False)]
 
 
@@ -95,6 +97,8 @@ def _natural_steps(schema: Schema, lang: str | None, english: bool) -> list[Augm
         # A rewording means what its words did, so as a last resort it may reword a cue.
         surest = OneOf([Reword(rate=0.15), Compose([Reword(rate=0.15), Shorten()]), Shorten()], fallback=True)
         edits = [surest, Reword(unprotect=("cues",)), ClauseSwap(lang="en")]
+    if schema.links:  # a borrowed clause or word may deny a relation
+        edits = edits[:1] if english else []
     annotated = any(text.spans or text.token_columns for text in schema.texts)
     if schema.label if schema.relation else annotated:
         mentions = MentionReplace(lang=lang, agree=True, skip_labels=NO_RELATION if schema.relation else ())
@@ -105,7 +109,7 @@ def _natural_steps(schema: Schema, lang: str | None, english: bool) -> list[Augm
 POLICIES = {
     "relation": Policy(
         _relation_steps,
-        (Consistency(weight=0.5),),
+        FOR_WORD_MODELS,
         compared=("auto", "context-crop", "mention-replace"),
         searched=(
             "auto",
@@ -115,7 +119,7 @@ POLICIES = {
             "context-insert",
             *_WORD_EDITS,
         ),
-        for_encoder=(Adversarial(epsilon=0.3),),
+        for_encoder=FOR_ENCODERS,
     ),
     "entities": Policy(
         _entity_steps,
@@ -125,7 +129,7 @@ POLICIES = {
     ),
     "sentence": Policy(
         _sentence_steps,
-        (Consistency(weight=0.5),),
+        FOR_WORD_MODELS,
         compared=("auto", "random-delete", "aeda"),
         searched=("auto", *_WORD_EDITS),
     ),
@@ -195,13 +199,16 @@ class Method:
         text = None if self.text is None else self.text.digest
         return digest(text, [method.to_dict() for method in self.embedding], self.duplicate)
 
-    def python(self) -> str:
+    def python(self, lang: str | None = None, tagger: Any = None) -> str:
         """Lines that apply the method to a training set `ds` and a `model` under any Trainer."""
-        lines = [] if self.text is None else [f"train_dataset = online(ds, {self.text!r})"]
+        if not self.parts:
+            return ""
+        lines = [f"train_dataset = online(ds, {self.text or 'none'!r}, tokenizer=tokenizer)"]
         if self.embedding:
             arguments = list(map(repr, self.embedding))
             if any(method.needs_tagger for method in self.embedding):
-                arguments.append("tokenizer=tokenizer, lang=lang")
+                arguments += [f"lang={lang!r}", f"tagger={tagger!r}"] if tagger else [f"lang={lang!r}"]
+            arguments.append("tokenizer=tokenizer")
             lines.append(f"attach(model, {', '.join(arguments)})")
         code = "\n".join(lines)
         public = {
@@ -214,7 +221,7 @@ class Method:
             *embedding.__all__,
         }
         names = sorted(public.intersection(re.findall(r"(\w+)[(.]", code)))
-        return code and f"from hf_textaug import {', '.join(names)}\n\n{code}"
+        return f"from hf_textaug import {', '.join(names)}\n\n{code}"
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """How pipelines, models and studies are saved and found again: versioned JSON, in a folder or on the Hub."""
 
+import inspect
 import json
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .errors import MissingResource, TextAugError, unknown
-from .storage import atomic_write
+from .storage import atomic_write, inside
 
 Content = dict[str, Any]
 
@@ -67,28 +69,73 @@ def read_json(file: Path) -> Content:
     return content
 
 
-def fetch(source: str | Path, what: str, patterns: Sequence[str], **hub_options: Any) -> Path:
+def fetch(
+    source: str | Path, what: str, patterns: Sequence[str], subfolder: str = "", **hub_options: Any
+) -> Path:
     """A local folder as it is, or else the files of a Hub repository that match `patterns`."""
+    if not isinstance(source, str | Path):
+        raise TextAugError(
+            f"A {what} is loaded from a folder or a Hub name, not from a {type(source).__name__}."
+        )
     if Path(source).is_dir():
-        return Path(source)
+        return inside(source, subfolder)
     from huggingface_hub import snapshot_download
 
+    known = inspect.signature(snapshot_download).parameters.keys() - {"repo_id", "allow_patterns"}
+    if strange := hub_options.keys() - known:
+        raise unknown("option", min(strange), ["subfolder", *sorted(known)])
+    wanted = [PurePosixPath(subfolder, pattern).as_posix() for pattern in patterns]
     try:
-        return Path(snapshot_download(str(source), allow_patterns=list(patterns), **hub_options))
+        return inside(snapshot_download(str(source), allow_patterns=wanted, **hub_options), subfolder)
     except (OSError, ValueError) as error:
         raise MissingResource(
             f"There is no {what} at {str(source)!r}: it is neither a folder nor a repository on the Hub "
-            f"({type(error).__name__}). Check the name."
+            f"({type(error).__name__}). Check the name and any revision; a private one needs a token."
         ) from error
 
 
+@contextmanager
+def _talking_to_hub(repo: str) -> Iterator[None]:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        yield
+    except TextAugError:
+        raise
+    except (HfHubHTTPError, OSError, ValueError) as error:
+        raise TextAugError(
+            f"Cannot push to {repo!r}: {' '.join(str(error).split())} Check the name, and `hf auth login`."
+        ) from error
+
+
+def check_private(repo: str, token: str | None = None) -> None:
+    """The Hub makes only a new repository private, and what is pushed may hold training text."""
+    from huggingface_hub import HfApi
+
+    with _talking_to_hub(repo):
+        hub = HfApi(token=token)
+        if hub.repo_exists(repo) and not hub.model_info(repo).private:
+            raise TextAugError(
+                f"{repo} is public, so nothing was pushed. Make it private, or choose another name."
+            )
+
+
 def push(save: Callable[[Path], None], repo: str, private: bool | None, token: str | None) -> Any:
-    """Upload what `save` writes into a folder, in one commit, and return the Hub's `CommitInfo`."""
+    """Put what `save` writes in the place of a repository's files, in one commit. Returns its `CommitInfo`."""
     from huggingface_hub import HfApi
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "upload")
         save(folder)
-        hub = HfApi(token=token)
-        repo_id = hub.create_repo(repo, private=private, exist_ok=True).repo_id
-        return hub.upload_folder(repo_id=repo_id, folder_path=folder, commit_message="Upload with hf-textaug")
+        with _talking_to_hub(repo):
+            hub = HfApi(token=token)
+            repo_id = hub.create_repo(repo, private=private, exist_ok=True).repo_id
+            if private:
+                check_private(repo_id, token)
+            # A file of an earlier model would be loaded in the place of this one.
+            return hub.upload_folder(
+                repo_id=repo_id,
+                folder_path=folder,
+                delete_patterns="*",
+                commit_message="Upload with hf-textaug",
+            )

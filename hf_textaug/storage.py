@@ -1,12 +1,15 @@
 """Where things are kept, and how they come to be there whole or not at all."""
 
+import atexit
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from .errors import TextAugError
@@ -16,8 +19,25 @@ def cache_dir(*parts: str) -> Path:
     """A folder in the cache: `HF_TEXTAUG_CACHE`, or else `textaug` in the Hugging Face home."""
     from huggingface_hub.constants import HF_HOME
 
-    folder = Path(os.environ.get("HF_TEXTAUG_CACHE") or Path(HF_HOME, "textaug"), *parts)
+    root = Path(os.environ.get("HF_TEXTAUG_CACHE") or Path(HF_HOME, "textaug"))
+    with suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+    folder = Path(root if os.access(root, os.W_OK) else _scratch_cache(), *parts)
     folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@cache
+def _scratch_cache() -> str:
+    """Where the home is read-only, as in a container, the cache lasts as long as this process and its workers."""
+    folder, owner = tempfile.mkdtemp(prefix="hf-textaug-"), os.getpid()
+    os.environ["HF_TEXTAUG_CACHE"] = folder
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
 
 
@@ -46,7 +66,8 @@ def atomic_write(target: str | Path) -> Iterator[Path]:
 
 def inside(folder: str | Path, name: str) -> Path:
     """The file that saved settings call `name`. Settings from a stranger may not point elsewhere."""
-    if Path(name).is_absolute() or ".." in Path(name).parts:
+    path = PureWindowsPath(name)  # it knows the roots and separators of every system
+    if path.anchor or ".." in path.parts:
         raise TextAugError(
             f"The saved settings name {name!r}, which lies outside their folder. Save them again."
         )

@@ -18,6 +18,8 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import yaml
+
 TOKEN = "hf_standInTokenThatMustNeverBePushed"
 
 
@@ -26,6 +28,7 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos = {}
+        self.private = set()
         self.requests = []  # the path of each GET and HEAD
         self.history = {}  # the files of each commit that a client has seen
 
@@ -72,10 +75,10 @@ class Hub(ThreadingHTTPServer):
     def commit(self, repo):
         return hashlib.sha1(repr(sorted(self.repos[repo].items())).encode()).hexdigest()
 
-    def listing(self, repo):
+    def listing(self, repo, files=None):
         return [
             {"type": "file", "path": file, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}
-            for file, content in self.repos[repo].items()
+            for file, content in (files or self.repos[repo]).items()
         ]
 
 
@@ -86,9 +89,31 @@ def forget_commits(monkeypatch):
     monkeypatch.setattr(hub, "latest_commit", cache(hub.latest_commit.__wrapped__))
 
 
+def card_faults(card):
+    """What the Hub's documented rules refuse in a card's metadata."""
+    block = re.match(r"---\n(.*?)\n---", card, re.S)
+    data, faults = (yaml.safe_load(block[1]) if block else None) or {}, []
+    languages = data.get("language") or []
+    for code in [languages] if isinstance(languages, str | bool) else languages:
+        if not re.fullmatch(r"[a-z]{2,3}|code|multilingual", str(code)):
+            faults.append(f'"language" must be an ISO 639 code in lower case, not {code!r}')
+    for result in (result for model in data.get("model-index", ()) for result in model["results"]):
+        if not re.fullmatch(r"(?:[\w-]+/)?[\w.-]+", result["dataset"]["type"], re.ASCII):
+            faults.append(
+                f'"dataset.type" must be like a repository\'s name, not {result["dataset"]["type"]!r}'
+            )
+        if not all(isinstance(metric["value"], int | float | str) for metric in result["metrics"]):
+            faults.append('"metrics.value" is required')
+    return faults
+
+
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
+
+    @property
+    def is_owner(self):
+        return self.headers.get("Authorization") == f"Bearer {TOKEN}"
 
     def reply(self, content, status=200, **headers):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
@@ -103,11 +128,20 @@ class Handler(BaseHTTPRequestHandler):
         hub, path = self.server, urlsplit(self.path).path
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if path == "/api/validate-yaml":
-            return self.reply({})
+            faults = card_faults(json.loads(body)["content"])
+            return self.reply({"errors": [{"message": fault} for fault in faults]}, 400 if faults else 200)
+        if "/paths-info/" not in path and not self.is_owner:
+            return self.reply({"error": "Invalid username or password."}, 401)
         if path == "/api/repos/create":
             asked = json.loads(body)
             repo = f"{asked.get('organization') or 'me'}/{asked['name']}"
-            hub.repos.setdefault(repo, {})
+            if repo in hub.repos:  # its visibility stays as it is
+                return self.reply(
+                    {"error": "You already created this model repo", "url": f"{hub.url}/{repo}"}, 409
+                )
+            hub.repos[repo] = {}
+            if asked.get("private") or asked.get("visibility") == "private":
+                hub.private.add(repo)
             return self.reply({"url": f"{hub.url}/{repo}"})
         if found := re.fullmatch(r"/api/(.+)/paths-info/.+", path):
             asked = parse_qs(body.decode())["paths"]
@@ -118,19 +152,25 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(
                 {"files": [{"path": file["path"], **plan} for file in json.loads(body)["files"]]}
             )
-        for line in map(json.loads, body.splitlines()):
+        lines = list(map(json.loads, body.splitlines()))
+        for line in lines:
+            is_card = line["key"] == "file" and line["value"]["path"] == "README.md"
+            if is_card and (faults := card_faults(base64.b64decode(line["value"]["content"]).decode())):
+                return self.reply({"error": faults[0]}, 400)
+        for line in lines:
             if line["key"] == "file":
                 hub.repos[repo][line["value"]["path"]] = base64.b64decode(line["value"]["content"])
             elif line["key"] == "deletedFile":
                 del hub.repos[repo][line["value"]["path"]]
         commit = hub.commit(repo)
+        hub.history[commit] = dict(hub.repos[repo])
         return self.reply({"commitUrl": f"{hub.url}/{repo}/commit/{commit}", "commitOid": commit})
 
     def do_GET(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         hub.requests.append(path)
         repo, rest = re.fullmatch(r"(?:/api/models|/api)?/((?:datasets/)?[^/]*/?[^/]*)/?(.*)", path).groups()
-        if repo not in hub.repos:
+        if repo not in hub.repos or (repo in hub.private and not self.is_owner):
             return self.reply({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
         files, commit = hub.repos[repo], hub.commit(repo)
         hub.history[commit] = dict(files)
@@ -139,10 +179,15 @@ class Handler(BaseHTTPRequestHandler):
             files, commit = hub.history[revision], revision
         if action in ("", "revision"):
             return self.reply(
-                {"id": repo, "sha": commit, "siblings": [{"rfilename": file} for file in files]}
+                {
+                    "id": repo,
+                    "sha": commit,
+                    "private": repo in hub.private,
+                    "siblings": [{"rfilename": file} for file in files],
+                }
             )
         if action == "tree":
-            return self.reply([entry for entry in hub.listing(repo) if entry["path"].startswith(name)])
+            return self.reply([entry for entry in hub.listing(repo, files) if entry["path"].startswith(name)])
         if action == "resolve" and name in files:
             return self.reply(
                 files[name], X_Repo_Commit=commit, ETag=f'"{hashlib.sha1(files[name]).hexdigest()}"'

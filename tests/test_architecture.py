@@ -32,6 +32,7 @@ ORDER = [
     "policy",
     "data",
     "models",
+    "integrations",
     "experiments",
     "cli",
 ]

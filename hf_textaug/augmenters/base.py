@@ -323,7 +323,7 @@ class Augmenter(_Settings):
 
         Args:
             source: A folder or a Hub repository.
-            **hub_options: Those of `snapshot_download`, such as `revision` and `token`.
+            **hub_options: `subfolder`, and those of `snapshot_download`, such as `revision` and `token`.
         """
         loaded, learnt = saving.load(source, Augmenter.registry, **hub_options)
         if not isinstance(loaded, cls):
@@ -336,7 +336,7 @@ class Augmenter(_Settings):
 
         Args:
             repo_id: Such as "me/my-pipeline".
-            private: Whether a new repository is private.
+            private: Whether a new repository is private. With True, a public one is refused.
             token: By default that of `hf auth login`.
         """
         return serialization.push(self.save_pretrained, repo_id, private, token).commit_url

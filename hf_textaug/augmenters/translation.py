@@ -8,6 +8,12 @@ from .checks import as_tuple
 from .rewriting import Rewriter, Sentence
 
 MARIAN = "Helsinki-NLP/opus-mt-{}-{}"
+# The languages with a Marian model to English and one from it, of which some want to be told their target.
+_MARIAN_LANGUAGES = (
+    "af ar ca cs cy da de es et eu fi fr ga gl hi hu id is it ml mr nl ru sk sq sv uk ur vi zh"
+)
+_TARGET_TOKENS = {"ar": ">>ara<< ", "zh": ">>cmn_Hans<< "}
+MULTILINGUAL = "facebook/m2m100_418M"  # a hundred languages, called by their usual codes
 
 
 class BackTranslate(Rewriter):
@@ -16,7 +22,7 @@ class BackTranslate(Rewriter):
 
     Args:
         via: The other language: by default German for English, and English for the rest.
-        forward, backward: Sequence-to-sequence models; by default the Marian pair for `lang` and `via`.
+        forward, backward: Sequence-to-sequence models; by default the Marian pair for `lang` and `via`, or M2M-100.
         prefixes: What to put before the text for each model, such as "translate English to German: ".
         codes: A multilingual model's names for `lang` and `via`, such as ("swe_Latn", "eng_Latn").
         temperature: How freely the first translation is sampled. At 0, all copies are the same.
@@ -44,12 +50,21 @@ class BackTranslate(Rewriter):
             pair = self.forward, self.backward
         elif self.lang and not (self.forward or self.backward):
             via = language_code(self.via or ("de" if self.lang == "en" else "en"))
-            pair = MARIAN.format(self.lang, via), MARIAN.format(via, self.lang)
+            pair = self._default_pair(self.lang, via)
         else:
             raise TextAugError(
                 "BackTranslate needs lang (such as lang='sv'), or both forward= and backward=."
             )
         self._set(forward=Checkpoint.load(pair[0]), backward=Checkpoint.load(pair[1]))
+
+    def _default_pair(self, lang: str, via: str) -> tuple[str, str]:
+        others = {lang, via} - {"en"}
+        if len(others) != 1 or others.pop() not in _MARIAN_LANGUAGES.split():
+            self._set(codes=self.codes or (lang, via))
+            return MULTILINGUAL, MULTILINGUAL
+        if not any(self.prefixes):
+            self._set(prefixes=(_TARGET_TOKENS.get(via, ""), _TARGET_TOKENS.get(lang, "")))
+        return MARIAN.format(lang, via), MARIAN.format(via, lang)
 
     def rewrites(self, sentences: list[Sentence], batch: Batch, seeds: list[int]) -> list[str]:
         there = Translator(Checkpoint.load(self.forward or ""), self.prefixes[0], self.codes)

@@ -10,11 +10,12 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading files", "These are worked out from the file unless given.")
     group.add_argument(
         "--format",
-        help="csv, tsv, xlsx, json, jsonl, parquet, conll, conllu, semeval, iecsil, seq, labelled-lines or lines",
+        help="csv, tsv, xlsx, json, jsonl, parquet, conll, conllu, semeval, iecsil, seq, rasa, brat, "
+        "labelled-lines or lines",
     )
     group.add_argument("--split", help="the split of a folder or a Hub data set (default: train)")
     group.add_argument("--config", help="the configuration of a Hub data set")
-    group.add_argument("--encoding", help="needed for all but UTF-8, UTF-16 and Windows-1252")
+    group.add_argument("--encoding", help="such as cp1251, where it is guessed wrongly")
     group.add_argument("--delimiter", help="the character between cells, or 'tab'")
     switch = argparse.BooleanOptionalAction
     group.add_argument("--header", action=switch, help="whether the first row names the columns")

@@ -1,6 +1,7 @@
 """Label rows with a trained model."""
 
 import argparse
+from typing import Any
 
 from ..errors import TextAugError
 from .evaluate import printable
@@ -17,6 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a table of the rows and their predictions (default: print one prediction a line)",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
+    parser.add_argument(
+        "--entities",
+        metavar="TAGGER",
+        help="for a relation model on raw text: a model that finds the entities",
+    )
     add_role_options(parser)
     add_read_options(parser)
 
@@ -24,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..io import check_output, read, write
     from ..models import Classifier
+    from ..schema.json_values import dumps
 
     rows = read(args.input, empty_rows=True, **read_options(args))
     if args.output:
@@ -31,15 +38,22 @@ def run(args: argparse.Namespace) -> None:
         if "prediction" in rows.column_names:
             raise TextAugError(f"{args.input} already has a column named 'prediction'. Rename it.")
     classifier = Classifier.load(args.model)
-    examples = classifier.examples(rows, **role_options(args))
-    say(examples.schema.described(input=len(rows)))
-    predictions, confidences = classifier.predict_with_confidence(examples)
+    roles, columns = role_options(args), {}
+    if args.entities or classifier.reads_documents(rows, **roles):
+        say(f"Finding the relations among the entities of {len(rows):,} rows.")
+        predictions = classifier.predict_relations(rows, args.entities, **roles)
+        as_text: Any = dumps
+    else:
+        examples, as_text = classifier.examples(rows, **roles), classifier.target.as_text
+        say(examples.schema.described(input=len(rows)))
+        predictions, confidences = classifier.predict_with_confidence(examples)
+        if None not in confidences:
+            name = "prediction_confidence" if "confidence" in rows.column_names else "confidence"
+            columns[name] = [round(confidence or 0.0, 4) for confidence in confidences]
     if not args.output:
         for prediction in predictions:
-            print(printable(classifier.target.as_text(prediction)))
+            print(printable(as_text(prediction)))
         return
-    rows = rows.add_column("prediction", predictions)
-    if None not in confidences:
-        name = "prediction_confidence" if "confidence" in rows.column_names else "confidence"
-        rows = rows.add_column(name, [round(confidence or 0.0, 4) for confidence in confidences])
+    for name, values in ({"prediction": predictions} | columns).items():
+        rows = rows.add_column(name, values)
     write(rows, args.output, overwrite=args.overwrite)

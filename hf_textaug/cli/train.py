@@ -105,7 +105,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier model in DIR")
     parser.add_argument("--push-to-hub", metavar="REPO", help="upload the model and its card")
-    parser.add_argument("--private", action="store_true", default=None, help="make a new REPO private")
+    parser.add_argument(
+        "--private",
+        action="store_true",
+        default=None,
+        help="make a new REPO private, and refuse a public one",
+    )
     add_training_options(parser)
     add_role_options(parser)
     add_read_options(parser)
@@ -115,10 +120,13 @@ def run(args: argparse.Namespace) -> None:
     from ..data.splits import shared_rows
     from ..io import check_output, read
     from ..models import Examples, fit, is_main_process
+    from ..serialization import check_private
 
     check_output(
         args.output, overwrite=True, inputs=filter(None, (args.train, args.dev, args.test, args.unlabelled))
     )
+    if args.push_to_hub and args.private:
+        check_private(args.push_to_hub)  # before the training that it would waste
     dev, test = held_out(args)
     train, settings = read(args.train, **read_options(args)), training_settings(args)
     splits = {"training": train, "dev": dev, "test": test}
@@ -137,6 +145,7 @@ def run(args: argparse.Namespace) -> None:
         output=args.output,
         overwrite=args.overwrite,
         name=args.train,
+        split_names={"dev": args.dev, "test": args.test},
         progress=True,
         schema=schema,
         say=say,

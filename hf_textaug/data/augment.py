@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..augmenters import Augmenter
-from ..errors import TextAugError
-from ..schema.sources import BATCH_ROWS, in_arrow, tables, training_split
+from ..schema.sources import BATCH_ROWS, in_arrow, is_frame, tables, training_split
 from .copies import ADDED, FRESH, Copier, Summary, row_keys
 
 _STATUS = "__status__"  # a column, since a mapped function may run in another process or not at all
@@ -32,7 +31,7 @@ def augment(
     Of a `DatasetDict`, only `train` gets copies; the other splits get the two columns, so that all match.
 
     Args:
-        data: A `Dataset`, an `IterableDataset`, or a dictionary of either.
+        data: A `Dataset`, an `IterableDataset`, a DataFrame, or a dictionary of one kind.
         augmenter: If it needs a pool and has none, a copy of it is fitted on these rows.
         copies: Variants of each row. The default is 1, or with `balance` no more than it takes.
         keep_original: Whether the original rows are in the result.
@@ -51,13 +50,11 @@ def augment(
     """
     import datasets
 
-    train = training_split(data)
-    if not isinstance(train, datasets.Dataset | datasets.IterableDataset):
-        raise TextAugError(
-            f"augment takes a data set, not a {type(train).__name__}. Use ta.read(file) or Dataset.from_dict(...)."
-        )
-    streamed = isinstance(train, datasets.IterableDataset)
-    train = train if streamed else in_arrow(train)
+    from .frames import as_dataset, copied_frame
+
+    given = training_split(data)
+    streamed = isinstance(given, datasets.IterableDataset)
+    train = given if streamed else in_arrow(as_dataset(given))
     copier = Copier.planned(train, augmenter, copies, keep_original, only_labels, balance, endless=streamed)
     added = ADDED
     if edits := copier.schema.roles.edits:
@@ -66,6 +63,8 @@ def augment(
         result = _mapped_stream(train, _StreamCopier(train, copier, drop_duplicates), added)
     else:
         result = _copied(train, copier, added, drop_duplicates, num_proc)
+    if is_frame(given):
+        result = copied_frame(given, result, copier.schema)
     if not isinstance(data, Mapping):
         return result
     splits = {name: result if name == "train" else _as_originals(rows, added) for name, rows in data.items()}
@@ -159,6 +158,10 @@ def _as_originals(split: Any, added: pa.Schema) -> Any:
             dict(zip(table.column_names, table.columns, strict=True)) | new_columns(len(table), first)
         )
 
+    if is_frame(split):
+        return split.assign(
+            **{name: values.to_pylist() for name, values in new_columns(len(split), 0).items()}
+        )
     if not hasattr(split, "__len__"):
         return _mapped_stream(split, numbered, added)
     for name, values in new_columns(len(split), 0).items():

@@ -177,7 +177,9 @@ def _text_hashes(schema: Schema, table: pa.Table) -> Array:
     hashes = np.zeros(len(table), np.int64)
     for field in schema.texts:
         texts = column(table, field.column)
-        if field.chat:
+        if field.key:
+            texts = flatten(table, field.path)[0]
+        elif field.chat:
             turns, rows = flatten(table, field.path)
             texts = pa.ListArray.from_arrays(
                 np.searchsorted(rows, np.arange(len(table) + 1)), turns.fill_null("")

@@ -12,7 +12,8 @@ from torch.utils.data import ConcatDataset, Subset, get_worker_info
 
 from ..augmenters import Augmenter
 from ..errors import TextAugError
-from ..schema.sources import as_table, in_arrow
+from ..schema.json_values import python_values
+from ..schema.sources import as_table
 
 Transform = Callable[[dict[str, list]], Mapping[str, Any]]
 
@@ -42,6 +43,8 @@ class Online(torch.utils.data.Dataset):
     Under DDP, and in the rest of a resumed epoch, accelerate never calls `set_epoch`. So the epoch is read
     from the accelerate loader that is fetching the rows, and comes from `set_epoch` only where there is none.
     """
+
+    row_type: type = RawRow
 
     def __init__(self, data: Dataset, augmenter: Augmenter, transform: Transform | None) -> None:
         self.data, self.augmenter, self.transform = data, augmenter, transform
@@ -121,7 +124,7 @@ class Online(torch.utils.data.Dataset):
             self._batches_fetched += 1
         if self.transform:
             batch.update(self.transform(batch))
-        kind = dict if self.transform else RawRow
+        kind = dict if self.transform else self.row_type
         return [kind(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
     def _columns(self, indices: Sequence[int], epoch: int) -> dict[str, list]:
@@ -132,7 +135,11 @@ class Online(torch.utils.data.Dataset):
         return {name: [column[index] for index in indices] for name, column in self._edited[1].items()}
 
     def _edit(self, table: pa.Table, epoch: int) -> dict[str, list]:
-        return self.augmenter.apply(table, epoch=epoch).to_pydict()
+        return self._plain(self.augmenter.apply(table, epoch=epoch))
+
+    def _plain(self, table: pa.Table) -> dict[str, list]:
+        """The columns that a loader gets of edited rows."""
+        return {name: python_values(table[name]) for name in table.column_names}
 
 
 def _shared(value: int) -> torch.Tensor:
@@ -145,41 +152,3 @@ def _contains(dataset: Any, rows: Online) -> bool:
     if isinstance(dataset, ConcatDataset):
         return any(_contains(part, rows) for part in dataset.datasets)
     return dataset is rows
-
-
-def online(data: Dataset, augmenter: Augmenter, transform: Transform | None = None) -> Online:
-    """A training set whose rows are edited anew in each epoch, and in the same way whenever it is replayed.
-
-    Trainer and accelerate's loaders need nothing more, also with workers, under DDP and on resuming. In a loop
-    over a plain `DataLoader`, call `set_epoch` on the result before each epoch.
-
-    Args:
-        data: The training rows, before tokenising.
-        augmenter: What edits them. It is fitted on `data` if it needs to be.
-        transform: Takes a batch of edited rows and returns columns to add, as in `map(batched=True)`. Tokenise
-            here, or leave it to the collator. The default is a transform set by `with_transform`.
-
-    Example:
-        >>> from datasets import Dataset
-        >>> data = Dataset.from_dict({"text": ["the old ferry left the harbour well before dawn"]})
-        >>> rows = ta.online(data, ta.RandomSwap(rate=0.5))
-        >>> first = rows[0]["text"]
-        >>> rows.set_epoch(1)
-        >>> rows[0]["text"] == first
-        False
-        >>> rows.set_epoch(0)
-        >>> rows[0]["text"] == first
-        True
-    """
-    if not isinstance(data, Dataset):
-        raise TextAugError(
-            f"online takes one Dataset, not {type(data).__name__}. Pass ds['train'], or augment a stream."
-        )
-    transform = transform or data.format["format_kwargs"].get("transform")
-    if "input_ids" in data.column_names and transform is None:
-        raise TextAugError(
-            "The rows already hold input_ids, so the model would never see the edits. Pass the rows before "
-            "tokenising, with transform=lambda batch: tokenizer(batch['text'])."
-        )
-    data = in_arrow(data)
-    return Online(data, augmenter.fitted(data), transform)

@@ -14,8 +14,9 @@ from ..errors import TextAugError
 from ..schema import Schema
 from ..schema.markers import MARKER
 from ..schema.sentences import sentences
-from ..schema.sources import as_table
+from ..schema.sources import as_table, frame_table, is_frame
 from ..schema.targets.labels import label_name
+from .frames import as_dataset
 
 _MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")
 
@@ -104,8 +105,9 @@ def families(table: pa.Table, schema: Schema) -> np.ndarray:
     return _Families(table, schema).of_row
 
 
-def _select(data: Dataset, chosen: np.ndarray) -> Dataset:
-    return data.select(np.flatnonzero(chosen), keep_in_memory=True)
+def _select(data: Any, chosen: np.ndarray) -> Any:
+    rows = np.flatnonzero(chosen)
+    return data.iloc[rows] if is_frame(data) else data.select(rows, keep_in_memory=True)
 
 
 def take_fraction(data: Dataset, schema: Schema, share: float, seed: int = 0) -> Dataset:
@@ -120,15 +122,15 @@ def take_fraction(data: Dataset, schema: Schema, share: float, seed: int = 0) ->
 
 
 def split_dev(
-    data: Dataset, share: float = 0.1, seed: int = 0, *, schema: Schema | None = None, **roles: Any
-) -> tuple[Dataset, Dataset]:
+    data: Any, share: float = 0.1, seed: int = 0, *, schema: Schema | None = None, **roles: Any
+) -> tuple[Any, Any]:
     """Training and dev rows, stratified, with no text and no source on both sides.
 
     Every class keeps a training row, so dev may be smaller than `share`, or empty. Where `augment` has kept
     a dev row's original, its copies are in neither part, and a warning counts them.
 
     Args:
-        data: Labelled rows, which may hold copies.
+        data: Labelled rows, which may hold copies. A DataFrame gives DataFrames.
         share: The part of them to hold back.
         seed: Another seed holds back others.
         schema: That of `data`, if it is known already.
@@ -139,11 +141,12 @@ def split_dev(
         >>> len(train), len(dev)
         (18, 6)
     """
+    data = data if is_frame(data) else as_dataset(data)
     if not 0 <= share < 1:
         raise TextAugError(f"The dev share must be at least 0 and below 1, not {share}.")
     if share == 0 or not len(data):
-        return data, data.select([])
-    table = as_table(data)
+        return data, _select(data, np.zeros(0, bool))
+    table = frame_table(data) if is_frame(data) else as_table(data)
     schema = schema or Schema.infer(table, **roles)
     linked, originals = _Families(table, schema), _originals(table, schema)
     training = linked.leading(1 - share, np.random.default_rng([seed, 1]))

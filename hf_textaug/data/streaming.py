@@ -73,7 +73,8 @@ class CopyJob:
 
     def to_file(self, target: str | Path, overwrite: bool = False) -> None:
         with tqdm(unit=" rows", unit_scale=True, disable=None) as progress:
-            io.write(self._outputs(self.source.numbered(), progress), target, overwrite=overwrite)
+            rows = self._outputs(self.source.numbered(), progress)
+            io.write(rows, target, overwrite=overwrite, like=self.source.name, read_with=self.source.options)
 
     def to_parts(
         self,

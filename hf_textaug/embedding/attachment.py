@@ -7,20 +7,26 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..errors import TextAugError
+from ..errors import TextAugError, unknown
 from ..lexicon import Tagger
 from ..versions import EMBEDDING_FORMAT
+from .adversarial import Adversarial
 from .base import EmbeddingMethod
+from .consistency import Consistency
 
 if TYPE_CHECKING:
     from torch import nn
 
 Model = TypeVar("Model", bound="nn.Module")
 
+# What "auto" stands for. An adversarial step is measured in the model's own word vectors, so it suits any table.
+FOR_WORD_MODELS: tuple[EmbeddingMethod, ...] = (Consistency(weight=0.5),)
+FOR_ENCODERS: tuple[EmbeddingMethod, ...] = (Adversarial(epsilon=0.3),)
+
 
 def attach(
     model: Model,
-    *methods: EmbeddingMethod | Sequence[EmbeddingMethod],
+    *methods: EmbeddingMethod | str | Sequence[EmbeddingMethod],
     append: bool = False,
     tokenizer: Any = None,
     lang: str | None = None,
@@ -30,8 +36,8 @@ def attach(
 
     Args:
         model: A transformers model that predicts classes, several labels, a number or tags.
-        *methods: Embedding methods, or lists of them, applied in this order. With none, those saved in the
-            model's config are attached again, with their `append` and `lang`.
+        *methods: "auto", embedding methods, their names, or lists of them, applied in this order. With none,
+            those saved in the model's config are attached again, with their `append` and `lang`.
         append: Train on each row both as it is and augmented, as in the Indic paper.
         tokenizer: The model's tokenizer. Its special tokens never move. Methods that choose words by part of
             speech need it, and `lang` or `tagger`.
@@ -50,10 +56,12 @@ def attach(
     """
     from .layer import EmbeddingLayer
 
+    if not hasattr(model, "get_input_embeddings") or not hasattr(model, "config"):
+        raise TextAugError(
+            f"attach takes a transformers model and then its methods, not this {type(model).__name__}."
+        )
     config: Any = model.config
-    chosen: list[Any] = []
-    for item in methods:
-        chosen += item if isinstance(item, list | tuple) else [item]
+    chosen = [method for item in methods for method in _named(item, config)]
     if not methods:
         saved = getattr(config, "embedding_augmentation", None)
         if not saved or saved.get("format_version") != EMBEDDING_FORMAT:
@@ -100,11 +108,27 @@ def detach(model: Model) -> Model:
         >>> hasattr(model.config, "embedding_augmentation")
         False
     """
+    if not hasattr(model, "config"):
+        raise TextAugError(f"detach takes a transformers model, not this {type(model).__name__}.")
     layer = vars(model).pop("_embedding_layer", None)
     if layer is not None:
         layer.remove()
     vars(model.config).pop("embedding_augmentation", None)
     return model
+
+
+def _named(item: Any, config: Any) -> list[Any]:
+    if isinstance(item, list | tuple):
+        return [method for part in item for method in _named(part, config)]
+    if not isinstance(item, str):
+        return [item]
+    if "+" in item:
+        return _named(item.split("+"), config)
+    if item == "auto":
+        return list(FOR_WORD_MODELS if hasattr(config, "position_indicators") else FOR_ENCODERS)
+    if item not in EmbeddingMethod.registry:
+        raise unknown("embedding method", item, ["auto", *EmbeddingMethod.registry])
+    return [EmbeddingMethod.registry[item]()]
 
 
 def _check(method: Any) -> None:

@@ -73,7 +73,7 @@ class Interpolation(EmbeddingMethod):
         moves = step.choose(self.p) * has_neighbours
         if neighbours.choice is not None:
             moves = moves * neighbours.choice.in_sentences(step.ids, step.mask)
-        offset = (centroids.view_as(vectors) - step.plain) * (self.direction * self.strength)
+        offset = (centroids.view_as(vectors) * step.scale - step.plain) * (self.direction * self.strength)
         return vectors.addcmul(offset, moves)
 
 

@@ -27,6 +27,8 @@ class _Pass:
     doubled: bool = False  # the layer repeated the rows, so the caller gets half of the logits
     step: Step | None = None  # set once the methods have had the vectors
     offset: Tensor | None = None  # while the model runs again: what to add in place of the methods
+    looked_up: bool = False  # a decoder that shares the table looks its own words up later
+    as_tuple: bool = False  # the caller asked for `return_dict=False`
 
 
 # Not on the layer, because DataParallel runs replicas that share it in several threads.
@@ -45,7 +47,9 @@ class EmbeddingLayer:
         tokenizer: Any,
         tagger: Tagger | None,
     ) -> None:
-        table = model.get_input_embeddings().weight
+        embedding = model.get_input_embeddings()
+        table = embedding.weight
+        self.scale = _scale_of(embedding)
         setup = Setup(table, _reserved_ids(model, tokenizer), tokenizer, tagger)
         self.movable = torch.ones(len(table), 1)
         self.movable[setup.reserved] = 0
@@ -57,6 +61,9 @@ class EmbeddingLayer:
         # Comparisons come last, so that a method that follows the loss's gradient follows the task's.
         self.changing_loss.sort(key=lambda entry: entry[0].compares_variants)
 
+        self.words_first = (
+            getattr(model.config, "model_type", None) == "xlnet"
+        )  # its tensors are [words, rows]
         self.append = append
         self.compares_variants = any(method.compares_variants for method in methods)
         self.needs_gradient = any(method.needs_gradient for method in methods)
@@ -64,7 +71,7 @@ class EmbeddingLayer:
         self.needs_labels = append or blends_labels or bool(self.changing_loss)
         self.handles = [
             model.register_forward_pre_hook(self.before, with_kwargs=True),
-            model.get_input_embeddings().register_forward_hook(self.augment),
+            *(module.register_forward_hook(self.augment) for module in _lookups(model, embedding)),
             model.register_forward_hook(self.after, always_call=True),
         ]
 
@@ -94,23 +101,40 @@ class EmbeddingLayer:
         elif self.append:
             labels = inputs["labels"]
             treated = torch.arange(len(labels), device=labels.device) >= len(labels) // 2
-        _PASS.set(_Pass(inputs, copy, treated, doubled))
+        as_tuple = inputs.get("return_dict", getattr(model.config, "return_dict", True)) is False
+        if as_tuple:
+            inputs["return_dict"] = True
+        _PASS.set(_Pass(inputs, copy, treated, doubled, as_tuple=as_tuple))
         return (), inputs
 
     def augment(self, embedding: Any, args: tuple, vectors: Tensor) -> Tensor | None:
         """Hand the word vectors through each method's `perturb`."""
-        current = _PASS.get() or _Pass()  # there is none when only a part of the model is called
+        current = _PASS.get()
+        if current is None:  # only a part of the model is called, or a wrapper calls its `forward` directly
+            if self.needs_labels and embedding.training and torch.is_grad_enabled():
+                raise TextAugError(
+                    "The model's forward was called directly, so these methods would never see its loss. Attach "
+                    "them to the outermost model, and call that as model(...)."
+                )
+            current = _Pass()
+        if current.looked_up or not embedding.training:
+            return None
+        current.looked_up = True
+        if self.words_first:
+            return self._augmented(embedding, args[0].T, vectors.transpose(0, 1), current).transpose(0, 1)
+        return self._augmented(embedding, args[0], vectors, current)
+
+    def _augmented(self, embedding: Any, ids: Tensor, vectors: Tensor, current: _Pass) -> Tensor:
         if current.offset is not None:
             return vectors + current.offset.to(vectors.dtype)
-        if not embedding.training or current.step is not None:
-            return None
-        ids = args[0]
         self.movable = movable = self.movable.to(vectors)
         mask = functional.embedding(ids, movable)
         attention_mask = current.inputs.get("attention_mask")
         if attention_mask is not None and attention_mask.shape == ids.shape:
             mask = mask * attention_mask[..., None]
-        step = Step(ids, mask, vectors, embedding.weight, current.inputs, current.copy, current.treated)
+        step = Step(
+            ids, mask, vectors, embedding.weight, current.inputs, current.copy, current.treated, self.scale
+        )
         current.step = step
         for method, prepared in self.perturbing:
             step.prepared = prepared
@@ -132,7 +156,7 @@ class EmbeddingLayer:
                 output["loss"] = self._loss(model, output, current.step)
             if current.doubled:
                 output["logits"] = output["logits"].chunk(2)[0]
-            return output
+            return output.to_tuple() if current.as_tuple else output
         finally:
             _PASS.set(None)
 
@@ -154,6 +178,21 @@ class EmbeddingLayer:
             step.prepared = prepared
             loss = method.loss(loss, step)
         return loss
+
+
+def _lookups(model: nn.Module, embedding: Any) -> list[nn.Module]:
+    """BART and T5 look words up through modules of their own, which share the table."""
+    shared = (
+        each for each in model.modules() if isinstance(each, nn.Embedding) and each.weight is embedding.weight
+    )
+    return list(dict.fromkeys([embedding, *shared]))
+
+
+@torch.no_grad()
+def _scale_of(embedding: Any) -> float:
+    ids = torch.arange(min(len(embedding.weight), 100), device=embedding.weight.device)
+    plain = float(embedding.weight[ids].float().norm())
+    return float(embedding.forward(ids).float().norm()) / plain if plain else 1
 
 
 def _reserved_ids(model: Any, tokenizer: Any) -> list[int]:

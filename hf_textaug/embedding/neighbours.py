@@ -1,5 +1,6 @@
 """The nearest neighbours of words in a model's own embedding table."""
 
+import threading
 from collections.abc import Sequence
 
 import torch
@@ -7,6 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from .word_choice import WordChoice
+
+_LOCK = threading.Lock()  # DataParallel's replicas share one `Neighbours`, each in a thread of its own
 
 
 class Neighbours:
@@ -25,12 +28,14 @@ class Neighbours:
 
     def __call__(self, ids: Tensor) -> Tensor:
         """[..., count] ids of neighbours. A word that must not move is its own."""
-        nearest = functional.embedding(ids.cpu(), self.nearest)
-        new = ids.cpu()[nearest[..., 0] < 0]
-        if len(new):
-            self.directions, self.usable = self.directions.to(ids.device), self.usable.to(ids.device)
-            self._search(new.unique())
+        with _LOCK:
             nearest = functional.embedding(ids.cpu(), self.nearest)
+            new = ids.cpu()[nearest[..., 0] < 0]
+            if len(new):
+                if self.directions.is_cpu:  # the table stays on the first GPU that asks
+                    self.directions, self.usable = self.directions.to(ids.device), self.usable.to(ids.device)
+                self._search(new.unique())
+                nearest = functional.embedding(ids.cpu(), self.nearest)
         return nearest.to(ids.device)
 
     def _search(self, ids: Tensor) -> None:

@@ -32,6 +32,7 @@ class Step:
     inputs: Mapping[str, Any]  # the model's arguments, by name
     copy: Tensor | None = None  # [rows]: the number of each copy, where copies were appended beforehand
     treated: Tensor | None = None  # [rows]: false on the originals under `append`
+    scale: float = 1  # some models, such as Gemma, multiply what they look up in `table` by this
     prepared: Any = None  # what `prepare` returned for the method whose hook is running
 
     # These are there for `loss` only.
@@ -71,7 +72,9 @@ class Step:
 
     def gradient(self, loss: Tensor) -> Tensor:
         """Of `loss` with respect to `vectors`. The gradients of the weights stay as they are."""
-        return torch.autograd.grad(loss, self.vectors, retain_graph=True)[0]
+        # It is taken of a loss of about 100, since in fp16 a small gradient would be rounded to nothing.
+        factor = (7 - loss.detach().float().clamp(min=1e-6).log2().round()).exp2()
+        return torch.autograd.grad(loss * factor, self.vectors, retain_graph=True)[0].float() / factor
 
     def loss_with(self, offset: Tensor) -> Tensor:
         """Run the model again with `offset` added to `vectors`, and return that pass's task loss."""

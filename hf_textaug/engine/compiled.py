@@ -1,29 +1,81 @@
 """How loops are compiled, and the arrays that they pass around."""
 
+import time
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from functools import cached_property, partial
+from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload, register_jitable, typeof_impl
 
 Array: TypeAlias = np.ndarray[Any, Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+# Compiling a kernel takes up to a few seconds. Until that has been done once, small jobs run it as plain Python.
+INTERPRETED_SIZE, INTERPRETED_SECONDS = 16_000, 0.5
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.seconds = function, 0.0
+        self.run = self._while_cold
+
+    @cached_property
+    def compiled(self) -> Any:
+        compile = partial(numba.njit, self.function, nogil=True, error_model="numpy")
+        try:
+            return compile(cache=True)
+        except RuntimeError:  # there is no folder that its cache may be written to
+            return compile()
+
+    @cached_property
+    def _is_cached(self) -> bool:
+        folder, name = self.compiled.stats.cache_path, self.function.__name__
+        return bool(folder) and any(Path(folder).glob(f"*.{name}-*.nbi"))
+
+    def _while_cold(self, *args: Any) -> Any:
+        small = np.size(args[0]) <= INTERPRETED_SIZE and self.seconds < INTERPRETED_SECONDS
+        if small and not self._is_cached:
+            began = time.perf_counter()
+            with np.errstate(over="ignore"):  # hashes wrap around
+                result = self.function(*args)
+            self.seconds += time.perf_counter() - began
+            return result
+        self.run = self.compiled
+        return self.compiled(*args)
+
+    def __call__(self, *args: Any) -> Any:
+        try:
+            return self.run(*args)
+        except (EOFError, UnpicklingError):  # a crash has left a file of Numba's cache cut short
+            for kernel in _KERNELS:
+                kernel.compiled.recompile()
+            return self.run(*args)
+
+
+_KERNELS: list[_Kernel] = []
+typeof_impl.register(_Kernel)(
+    lambda kernel, _: numba.typeof(kernel.compiled)
+)  # for calls from another kernel
+
+
 def kernel(function: F) -> F:
-    """Compile a loop that Python or another kernel calls."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    """A loop that Python or another kernel calls. It must give the same result compiled and not."""
+    _KERNELS.append(_Kernel(function))
+    return cast(F, _KERNELS[-1])
 
 
 def helper(function: F) -> F:
-    """Compile a small function that allocates nothing.
+    """A small function that allocates nothing, and is compiled into the kernels that call it.
 
     Without reference counting, passing it an array is free; with it, each call costs more than its work.
     """
-    return numba.njit(_nrt=False, forceinline=True, error_model="numpy", no_cpython_wrapper=True)(function)
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
 
 
 @helper
@@ -33,7 +85,7 @@ def at(array: Array, index: int) -> int:
 
 
 @intrinsic
-def _move(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+def _memmove(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     """C's `memmove`, which on short stretches is several times as quick as a compiled loop."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -44,6 +96,27 @@ def _move(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> 
         cgutils.raw_memmove(builder, *places, args[4], args[4].type(target.dtype.bitwidth // 8))
 
     return numba.void(target, numba.int64, source, numba.int64, numba.int64), build
+
+
+@intrinsic
+def _cttz(_: Any, number: Any) -> Any:
+    return number(number), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
+
+
+def _move(target: Array, to: int, source: Array, start: int, count: int) -> None:
+    target[to : to + count] = source[start : start + count]
+
+
+def _trailing_zeros(number: int) -> int:
+    return (int(number) & -int(number)).bit_length() - 1
+
+
+# In compiled code these two are single instructions.
+_INLINED = {"strict": False, "jit_options": {"_nrt": False, "forceinline": True}}
+overload(_move, **_INLINED)(
+    lambda *types: lambda target, to, source, start, count: _memmove(target, to, source, start, count)
+)
+overload(_trailing_zeros, **_INLINED)(lambda *types: lambda number: _cttz(number))
 
 
 @helper
@@ -83,6 +156,6 @@ def find_bytes(data: Array, low: int, high: int) -> Array:
         for k in range(32 if block + 32 <= len(data) else len(data) - block):
             hits |= int(np.uint8(at(data, block + k) - low) <= np.uint8(high - low)) << k
         while hits:
-            found[n] = block + trailing_zeros(hits)
+            found[n] = block + _trailing_zeros(hits)
             n, hits = n + 1, hits & hits - 1
     return found[:n]

@@ -13,7 +13,7 @@ MISSING = -1
 @helper
 def mix(a: int, b: int) -> int:
     """A well-scrambled, non-negative function of two integers (SplitMix's finaliser)."""
-    x = np.uint64(a * ODD + b) + np.uint64(0x9E3779B97F4A7C15)
+    x = np.uint64(np.int64(a) * ODD + b) + np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return np.int64((x ^ x >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
@@ -27,7 +27,7 @@ def below(draw: int, count: int) -> int:
 
 @helper
 def hash_bytes(data: Array, start: int, stop: int) -> int:
-    value = stop - start
+    value = np.int64(stop - start)
     while start + 8 <= stop:
         eight = 0
         for k in range(8):  # compiles to one load
@@ -44,7 +44,7 @@ def hash_bytes(data: Array, start: int, stop: int) -> int:
 def with_letter(value: int, code: int) -> int:
     """One step of `hash_word`."""
     optional = 0x64B <= code <= 0x652  # Arabic's vowel marks
-    return value if optional else (value + lower(code)) * ODD
+    return value if optional else np.int64(value + lower(code)) * ODD  # type: ignore[return-value]
 
 
 @helper

@@ -9,19 +9,21 @@ from .compiled import Array, at, helper, kernel
 from .hashing import MISSING, find, hash_word, with_letter
 
 LONGEST_PLACEHOLDER = 200  # bytes; bounds the search for a closing bracket
+LONGEST_MARKED = 2000  # bytes; bounds the search for a closing tag
 LONGEST_ENDING = 8  # characters
 
 _KIND_FLAGS = np.zeros(8, np.int64)
 _KIND_FLAGS[[ch.LETTER, ch.CAPITAL, ch.DIGIT, ch.UNSPACED]] = f.SMALL, f.INNER_CAPITAL, f.NUMBER, f.UNSPACED
 
 # The parts that a punctuation mark can play.
-_JOINS, _PARTS, _ENDS_SENTENCE, _OPENS_QUOTE = 1, 2, 4, 8
-_ROLES = np.zeros(0x3003, np.uint8)
+_JOINS, _PARTS, _ENDS_SENTENCE, _OPENS_QUOTE, _OPENS_MARKUP = 1, 2, 4, 8, 16
+_ROLES = np.zeros(0x301B, np.uint8)
 for _role, _marks in {
     _JOINS: "'’-‐‑.:&·",  # between letters, it is part of the word
     _PARTS: ',;!?()[]"“”«»—–…।॥،؟、。',  # it parts words even without a space
     _ENDS_SENTENCE: ".!?।॥؟。",
     _OPENS_QUOTE: "\"'“”‘„«»([¿¡-–—*",  # a sentence may begin after it
+    _OPENS_MARKUP: "[{⟦⟨〈《【〔〖〚",
 }.items():
     _ROLES[[ord(mark) for mark in _marks]] |= _role
 
@@ -83,13 +85,51 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
 
 
 @helper
-def _bracket_end(data: Array, i: int, stop: int, closer: int) -> int:
-    for j in range(i, min(stop, i + LONGEST_PLACEHOLDER)):
-        if data[j] == closer:
-            return j + 1
-        if data[j] == ord("\n") or data[j] >= ch.OPEN:
+def _bracket_end(data: Array, start: int, stop: int) -> int:
+    """Where the partner of the bracket at `start` ends, or 0."""
+    opener, i = read(data, start)
+    closer = opener + (2 if ord("<") <= opener <= ord("{") else 1)  # as in Unicode's order
+    depth, stop = 1, min(stop, i + LONGEST_PLACEHOLDER)
+    while i < stop:
+        code, i = read(data, i)
+        if code < 0 or code == ord("\n"):
             break
+        depth += 1 if code == opener else -1 if code == closer else 0
+        if depth == 0:
+            return i
     return 0
+
+
+@helper
+def _closing_tag_end(data: Array, start: int, end: int, stop: int) -> int:
+    """For the tag from `start` to `end`, such as [E1] or <a href="…">: where its [/E1] or </a> ends, or `end`."""
+    size = 1
+    while start + size < end - 1 and data[start + size] != ord(" "):
+        size += 1
+    for i in range(end, min(stop - size - 1, end + LONGEST_MARKED)):
+        if data[i] >= ch.OPEN:
+            break
+        if data[i] == data[start] and data[i + 1] == ord("/") and data[i + size + 1] == data[end - 1]:
+            same = 1
+            while same < size and data[i + 1 + same] == data[start + same]:
+                same += 1
+            if same == size:
+                return i + size + 2
+    return end
+
+
+@helper
+def _markup_end(data: Array, start: int, stop: int, needs_note: bool) -> int:
+    """The end of what the bracket at `start` opens, with its closing tag or the note after it, as in [Oslo](city)."""
+    end = _bracket_end(data, start, stop)
+    if not end:
+        return 0
+    end = _closing_tag_end(data, start, end, stop)
+    if end < stop and data[end] in (ord("("), ord("["), ord("{")):
+        noted = _bracket_end(data, end, stop)
+        if noted:
+            return noted
+    return 0 if needs_note else end
 
 
 @helper
@@ -98,10 +138,16 @@ def _sign(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
     code, i = read(data, start)
     following = kind_at(data, i, stop)
     lettered = following == ch.LETTER or following == ch.CAPITAL
-    if code == ord("{") or (code == ord("<") and i < stop and (lettered or data[i] == ord("/"))):
-        end = _bracket_end(data, i, stop, code + 2)  # each closing bracket is two code points on
-        if end:
-            return end, f.WORD | f.PLACEHOLDER, hash_word(data, start, end)
+    ahead, end = at(data, i) if i < stop else 0, 0
+    formatted = code == ord("%") and ahead == ord("(")  # as in %(count)d
+    tag = code == ord("<") and (lettered or ahead in (ord("/"), ord("<")))
+    if formatted or tag or code == ord("(") or _role_of(code) & _OPENS_MARKUP:
+        # Round brackets are prose, unless they are doubled or carry a note.
+        end = _markup_end(data, i if formatted else start, stop, code == ord("(") and ahead != ord("("))
+        while formatted and end and end < stop and kind_at(data, end, stop) >= ch.LETTER:
+            end = read(data, end)[1]
+    if end:
+        return end, f.WORD | f.PLACEHOLDER, hash_word(data, start, end)
     if following >= ch.LETTER and following != ch.MARK:
         if code == ord("@") or code == ord("#"):
             end, _, word = _word(data, i, stop, lists)

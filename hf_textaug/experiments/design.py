@@ -7,11 +7,13 @@ from typing import Any
 
 from datasets import Dataset
 
+from ..data.frames import as_dataset
 from ..data.splits import shared_rows, split_dev
 from ..errors import TextAugError, unknown
 from ..io import check_output, read
 from ..models import Examples, Settings, is_main_process, without_paths
 from ..models.inputs.examples import table_of
+from ..models.inputs.pairs import lists_relations
 from ..models.training.building import check_model
 from ..models.training.run import DEV_SHARE
 from ..models.training.unlabelled import report_shared, separated
@@ -44,7 +46,7 @@ def _split(data: Any, split: str) -> Dataset:
         if split not in data:
             raise unknown("split", split, data)
         data = data[split]
-    data = read(data, split=split) if isinstance(data, str | Path) else data
+    data = read(data, split=split) if isinstance(data, str | Path) else as_dataset(data)
     if not len(table_of(data)):
         raise TextAugError(f"There are no {split} rows.")
     return data
@@ -57,6 +59,11 @@ def training_rows(data: Any, settings: Settings, unlabelled: Any = None) -> tupl
     """
     data = _split(data, "train")
     rows = Examples.of(data, **settings.roles)
+    if lists_relations(rows.table, rows.schema):
+        raise TextAugError(
+            "These rows list relations among several entities. Compare methods on their pairs, from "
+            "ta.models.relation_pairs(rows), or on their entities, with --task spans."
+        )
     if rows.schema.lineage and any(rows.table["copy"].to_pylist()):
         raise TextAugError(
             "These rows already hold copies, so none would be a baseline. Give the original rows."
@@ -144,7 +151,7 @@ def study(
     """Say what to train: compare models on all the rows, and methods with none on a word model or `model`.
 
     Args:
-        train: A Dataset, a DatasetDict, or what `read` takes.
+        train: A Dataset, a DatasetDict, a DataFrame, or what `read` takes.
         test: The same. By default a DatasetDict's own, or else a fifth of `train` is held back.
         dev: Rows that choose the epoch and the recommended method. By default each run cuts its own.
         output: The folder for results.csv, report.html and the runs. Without it, runs go to the cache.
@@ -220,7 +227,7 @@ def study(
         lang=settings.lang,
         test_rows=len(test),
         shared_rows=shared_rows(train, test, schema),
-        code={name: method.python() for name, method in resolved.items()},
+        code={name: method.python(settings.lang, settings.tagger) for name, method in resolved.items()},
         examples=examples,
         shared_dev_rows=sorted(
             {row for part in (train, test) if dev for row in shared_rows(part, dev, schema)}

@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 from ..cache.store import Store, content_digest, source_key
 from ..errors import MissingResource, TextAugError
 from ..resources import Resource
+from ..serialization import damaged
 from ..storage import atomic_write, digest, inside
 from . import hub
 
 MAX_TOKENS = 512
 HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*(/\w[\w.-]*)?)(@(?P<commit>[0-9a-f]{40}))?")
 # Weights, settings and vocabularies. Pickles, code and training logs are left behind.
-MODEL_FILES = (
-    "*.safetensors *.safetensors.index.json *config.json *token*.json vocab.* merges.txt *.model *.spm"
-)
+MODEL_FILES = """*.safetensors *.safetensors.index.json *config.json *token*.json vocab.* merges.txt *.model *.spm
+    bpe.codes"""
+# A model that the user names may have only these. torch reads them with `weights_only`, which runs no code.
+_PICKLED_WEIGHTS = "pytorch_model*.bin"
 
 
 @contextmanager
@@ -68,7 +71,7 @@ class Checkpoint(Resource):
         self._call = repr(str(source))
         if self.local:
             self.source = str(Path(source).resolve())
-            self.digest = folder_digest(Path(source), self._files())
+            self.digest = folder_digest(Path(source), self._files() + self._pickles())
             return
         parts = HUB_NAME.fullmatch(str(source))
         # transformers would take a folder of that name, and ignore the commit.
@@ -105,6 +108,9 @@ class Checkpoint(Resource):
     def config(self) -> Any:
         return self._read("AutoConfig")
 
+    def depth(self) -> int:
+        return _depth(self)
+
     def max_tokens(self) -> int:
         return _max_tokens(self)
 
@@ -125,6 +131,7 @@ class Checkpoint(Resource):
         import torch
         import transformers
         from huggingface_hub import try_to_load_from_cache
+        from safetensors import SafetensorError
 
         downloaded = self.local or try_to_load_from_cache(
             self.source, "model.safetensors", revision=self.revision
@@ -135,7 +142,7 @@ class Checkpoint(Resource):
                 return getattr(transformers, auto_class).from_pretrained(
                     self.source, revision=self.revision or "main", trust_remote_code=False, **options
                 )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, KeyError, SafetensorError, UnpicklingError) as error:
             raise MissingResource(
                 f"Cannot load the model {self._call} with {auto_class}: {str(error).splitlines()[0]}"
                 " Check the name and the kind of model, or download it and give its folder."
@@ -144,9 +151,18 @@ class Checkpoint(Resource):
     def _files(self) -> list[Path]:
         return sorted({file for pattern in MODEL_FILES.split() for file in Path(self.source).glob(pattern)})
 
+    def _pickles(self) -> list[Path]:
+        """The weights of a folder that has them in no other form."""
+        folder = Path(self.source)
+        return [] if any(folder.glob("*.safetensors")) else sorted(folder.glob(_PICKLED_WEIGHTS))
+
     def _save(self, folder: Path) -> dict[str, str]:
         if not self.local:
             return {"hub": self.pinned_source}
+        if self._pickles():
+            raise TextAugError(
+                f"{self} has only pickled weights. Load it, and call its save_pretrained first."
+            )
         target = folder / f"model-{self.digest[:8]}"
         for file in self._files():
             # Older releases of transformers wrote local paths into their settings.
@@ -164,6 +180,8 @@ class Checkpoint(Resource):
     @classmethod
     def _restore(cls, how: str, name: str, folder: Path) -> "Checkpoint | None":
         if how == "files" and inside(folder, name).is_dir():
+            if not any(inside(folder, name).glob("*.safetensors")):  # what was saved holds no pickle
+                raise damaged(inside(folder, name) / "model.safetensors")
             return cls(inside(folder, name))
         if how == "hub" and not Path(name).exists():  # else a stranger could name a folder of ours
             return cls(name)
@@ -178,7 +196,18 @@ def folder_digest(folder: Path, files: list[Path]) -> str:
 
 @lru_cache(maxsize=4)
 def _tokenizer(checkpoint: Checkpoint) -> Any:
-    return checkpoint._read("AutoTokenizer")
+    tokenizer = checkpoint._read("AutoTokenizer")
+    # Without its vocabulary, transformers makes a tokenizer to which every word is unknown.
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+        raise MissingResource(
+            f"The model {checkpoint} lacks its tokenizer's files. Save or download it again."
+        )
+    return tokenizer
+
+
+@lru_cache(maxsize=16)
+def _depth(checkpoint: Checkpoint) -> int:
+    return checkpoint.config().num_hidden_layers
 
 
 @lru_cache(maxsize=4)
@@ -200,10 +229,10 @@ def _model(checkpoint: Checkpoint, auto_class: str, exact: bool, layers: int | N
                 f"layer={layers} does not exist in {checkpoint}. Choose from 1 to {config.num_hidden_layers}."
             )
         config.num_hidden_layers = layers
+        if kinds := getattr(config, "layer_types", None):
+            config.layer_types = kinds[:layers]
     dtype = torch.float32 if exact else fast_dtype(device)
-    model, report = checkpoint._read(
-        auto_class, config=config, dtype=dtype, use_safetensors=True, output_loading_info=True
-    )
+    model, report = checkpoint._read(auto_class, config=config, dtype=dtype, output_loading_info=True)
     absent = sorted(key for key in report["missing_keys"] if "pooler" not in key)
     if absent:
         raise MissingResource(

@@ -1,19 +1,27 @@
 """Where, and in which precision, neural inference runs. Importing this module imports torch."""
 
+import os
 import sys
 
 import torch
 
 
 def best_device() -> torch.device:
-    """The GPU where this process can use one, else the CPU."""
+    """This process's own GPU where it can use one, else the CPU. Nothing else picks a device."""
     if not torch.cuda.is_available():
-        return torch.device("cpu")
+        usable = torch.backends.mps.is_available() and not _in_worker()
+        return torch.device("mps" if usable else "cpu")
     try:
         torch.cuda.init()
     except RuntimeError:  # a forked worker cannot use CUDA once its parent has
         return torch.device("cpu")
-    return torch.device("cuda")
+    # A launcher may also show each of its processes one GPU only.
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+
+
+def _in_worker() -> bool:
+    libraries = "multiprocessing", "multiprocess"  # `datasets` uses the second
+    return any(name in sys.modules and sys.modules[name].current_process().daemon for name in libraries)
 
 
 def limit_threads_in_worker() -> None:
@@ -21,19 +29,18 @@ def limit_threads_in_worker() -> None:
 
     Call it before running a model: a forked worker hangs on the thread pool that its parent started.
     """
-    for library in "multiprocessing", "multiprocess":  # `datasets` uses the second
-        if library in sys.modules and sys.modules[library].current_process().daemon:
-            torch.set_num_threads(1)
+    if _in_worker():
+        torch.set_num_threads(1)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware computes in it; where it is emulated it is slower than float32."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif hasattr(torch.cpu, "get_capabilities"):
+    elif device.type == "cpu" and hasattr(torch.cpu, "get_capabilities"):
         native = torch.cpu.get_capabilities().get("avx512_bf16", False)
     else:
-        native = False  # an older torch has no public way to ask
+        native = False  # Apple's GPUs gain little, and an older torch has no public way to ask
     return torch.bfloat16 if native else torch.float32
 
 

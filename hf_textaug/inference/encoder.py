@@ -12,7 +12,7 @@ from ..storage import digest
 from .checkpoint import Checkpoint
 
 POOLINGS = "cls", "mean"
-BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+BATCH_TOKENS = {"cpu": 1024, "cuda": 16384, "mps": 4096}
 CACHE_CHUNK = 2048  # texts between two writes to the cache
 
 
@@ -51,16 +51,34 @@ def _features(
     import torch
 
     network, tokenizer = checkpoint.model(exact=exact, layers=layer), checkpoint.tokenizer()
+    is_cut = layer is not None and layer < checkpoint.depth()
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     features = np.zeros((len(places), network.config.hidden_size), np.float32)
     if places:
         ids = tokenizer(list(places), truncation=True, max_length=checkpoint.max_tokens())["input_ids"]
         with torch.inference_mode():
             for rows, inputs in batches(ids, tokenizer.pad_token_id, network.device):
-                states, mask = network(**inputs).last_hidden_state, inputs["attention_mask"][..., None]
+                states, mask = _states(network, inputs, is_cut), inputs["attention_mask"][..., None]
                 pooled = states[:, 0] if pooling == "cls" else (states.float() * mask).sum(1) / mask.sum(1)
                 features[rows] = pooled.float().cpu().numpy()
     return features[[places[text] for text in texts]]
+
+
+def _states(network: Any, inputs: dict[str, Any], is_cut: bool) -> Any:
+    """Those after the network's last layer. A closing norm, as ModernBERT has, belongs to the whole stack."""
+    import torch
+
+    stacks = [
+        module
+        for module in network.modules()
+        if isinstance(module, torch.nn.ModuleList) and len(module) == network.config.num_hidden_layers
+    ]
+    if not is_cut or len(stacks) != 1:
+        return network(**inputs).last_hidden_state
+    seen = []
+    with stacks[0][-1].register_forward_hook(lambda _, given, output: seen.append(output)):
+        network(**inputs)
+    return seen[-1][0] if isinstance(seen[-1], tuple) else seen[-1]
 
 
 def classify(texts: Sequence[str], model: str | Path | Checkpoint) -> list[int]:

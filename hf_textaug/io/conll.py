@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from operator import add
 from typing import IO, Any
 
 import pyarrow as pa
@@ -15,7 +16,7 @@ from .names import TOKENS
 
 CONLLU = ["tokens", "lemmas", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _TAG = re.compile(r"O|[BIESLU]-\S+")
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+\t")  # CoNLL-U's contractions and empty nodes only restate other lines
+_NOT_A_WORD = re.compile(r"(\d{1,4})([-.])(\d{1,4})")
 
 Sentence = tuple[list[str], list[tuple[int, list[str]]]]  # its comments, and its numbered rows of fields
 
@@ -26,7 +27,7 @@ def _sentences(lines: Iterable[tuple[int, str]], tabs: bool) -> Iterator[Sentenc
     for number, line in lines:
         if not line.strip(" \t") or line.startswith("-DOCSTART-"):
             if rows:
-                yield comments, rows
+                yield _without_headings(comments, rows)
                 comments, rows = [], []
             continue
         fields = line.rstrip(" \t").split("\t") if tabs else [field for field in line.split(" ") if field]
@@ -37,10 +38,37 @@ def _sentences(lines: Iterable[tuple[int, str]], tabs: bool) -> Iterator[Sentenc
             and (len(fields) == 1 if tabs else " = " in line or not _TAG.fullmatch(fields[-1]))
         ):
             comments.append(line)
-        elif not (len(fields) == len(CONLLU) + 1 and _NOT_A_WORD.match(line)):
+        else:
             rows.append((number, fields))
     if rows:
-        yield comments, rows
+        yield _without_headings(comments, rows)
+
+
+def _without_headings(comments: list[str], rows: list[tuple[int, list[str]]]) -> Sentence:
+    """A comment may have tabs, as in `#<TAB>source<TAB>date`. It is one if it is unlike the sentence's last line."""
+    last = rows[-1][1]
+    for _, fields in rows[:-1]:
+        lacks_tag = any(map(_TAG.fullmatch, last[1:])) and not any(map(_TAG.fullmatch, fields[1:]))
+        opens = fields[0] == "#" or (fields[0].startswith("#") and len(fields) == 1)
+        if not opens or not (lacks_tag or len(fields) != len(last)):
+            break
+        comments, rows = [*comments, "\t".join(fields)], rows[1:]
+    return comments, _words_only(rows) if len(last) == len(CONLLU) + 1 else rows
+
+
+def _words_only(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """CoNLL-U's lines for contractions and empty nodes only restate others. The former's spacing is kept."""
+    words = {fields[0]: fields for _, fields in rows if not _NOT_A_WORD.fullmatch(fields[0])}
+    for _, fields in rows:
+        if (span := _NOT_A_WORD.fullmatch(fields[0])) and span[2] == "-":
+            parts = [words[str(n)] for n in range(int(span[1]), int(span[3]) + 1) if str(n) in words]
+            touching = parts[:-1] if "".join(part[1] for part in parts) == fields[1] else []
+            for part in touching + (parts[-1:] if "SpaceAfter=No" in fields[-1] else []):
+                part[-1] = f"{part[-1]}|SpaceAfter=No".removeprefix("_|")
+        elif span:  # the second graph runs through this node, so the tree stands in
+            for word in words.values():
+                word[-2] = ":".join(word[-4:-2])
+    return [(number, fields) for number, fields in rows if not _NOT_A_WORD.fullmatch(fields[0])]
 
 
 def _sample(head: list[str]) -> tuple[bool, list[Sentence]]:
@@ -87,6 +115,15 @@ def _names(columns: list[tuple[str, ...]], numbered: bool) -> list[str]:
     elif len(columns) > 1:
         names[-1] = "ner_tags"
     return names
+
+
+def shape(file: InputFile) -> str:
+    """The format that writes rows as this file has them."""
+    _, sample = _sample(file.head)
+    width = len(_columns(sample))
+    if width <= 2 or not _is_numbered(sample):
+        return "conll"
+    return "conllu" if width == len(CONLLU) + 1 else "iob2"
 
 
 def read(file: InputFile) -> Iterator[pa.Table]:
@@ -141,11 +178,12 @@ def contents(table: pa.Table) -> pa.ChunkedArray:
 def _comments(row: dict[str, Any], tokens: list[str]) -> Iterator[str]:
     """A copy needs an id of its own, and its text as it now reads."""
     for line in (row.get("comments") or "").splitlines():
-        if (
-            line.startswith("# text =")
-            and row.get("copy") != 0
-            and "".join(line.split()[3:]) != "".join(tokens)
-        ):
+        is_text = line.startswith("# text =")
+        outdated = is_text and (row.get("copy") or "".join(line.split()[3:]) != "".join(tokens))
+        if outdated and "misc" in row:  # CoNLL-U says where the spaces are
+            gaps = ("" if "SpaceAfter=No" in (notes or "") else " " for notes in row["misc"])
+            line = f"# text = {''.join(map(add, tokens, gaps)).rstrip()}"
+        elif outdated and row.get("copy") != 0 and "".join(line.split()[3:]) != "".join(tokens):
             line = f"# text = {' '.join(tokens)}"
         elif line.startswith("# sent_id =") and row.get("copy"):
             line += f"-copy{row['copy']}"

@@ -3,11 +3,13 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import TextAugError, unknown
 from ..storage import inside
-from . import parallel, side_file
+from . import formats, parallel, side_file
 from .compression import plain_name
+from .input_file import InputFile
 
 _SPLITS = {"train": "train", "dev": "validation", "valid": "validation", "val": "validation", "test": "test"}
 _SPLIT = re.compile(r"(train(?=ing|\b|_|\d)|(?<![a-z])(?:test|dev|val(?:id)?)(?=ation|ing|\b|_|\d))")
@@ -41,7 +43,14 @@ def _parallel_split(folder: Path, wanted: str) -> Path | None:
     raise unknown("split", wanted, names)
 
 
-def files_in(folder: Path, split: str | None) -> list[Path]:
+class Found(NamedTuple):
+    """`format` is given where the folder's layout decides it."""
+
+    files: list[Path]
+    format: str | None = None
+
+
+def files_in(folder: Path, split: str | None) -> Found:
     wanted = split or "train"
     index = folder / "dataset_dict.json"
     if index.exists():
@@ -51,36 +60,81 @@ def files_in(folder: Path, split: str | None) -> list[Path]:
         folder = inside(folder, wanted)
     state = folder / "state.json"
     if state.exists():
-        return [inside(folder, part["filename"]) for part in _saved(state, "_data_files")]
+        return Found([inside(folder, part["filename"]) for part in _saved(state, "_data_files")])
     if texts := _parallel_split(folder, wanted):
-        return [texts]
-
-    def holds_rows(path: Path) -> bool:
-        hidden = any(part.startswith((".", "_", "~")) for part in path.relative_to(folder).parts)
-        about = path.stem.upper() in ("README", "LICENSE") or plain_name(path).suffix == ".md"
-        return path.is_file() and not hidden and not about and path.suffix != side_file.SUFFIX
-
-    files = sorted(filter(holds_rows, folder.rglob("*")))
-    splits_of = {path: _split_of(str(path.relative_to(folder))) for path in files}
-    found = sorted({name for name in splits_of.values() if name})
-    if found:
-        wanted = _split_of(wanted) or wanted
-        if wanted not in found:
-            raise unknown("split", wanted, found)
-        chosen = [path for path in files if splits_of[path] == wanted]
-        # Parts differ in their numbers alone. And a lone train.txt beside bus.txt may be a class.
-        stems = {re.sub(r"\d+", "", str(path.parent / plain_name(path).stem)) for path in chosen}
-        alike = [path for path in files if len(found) == 1 and path.suffix == chosen[0].suffix == ".txt"]
-        if len(stems) > 1 or len(alike) > len(chosen):
-            names = ", ".join(path.name for path in max(chosen, alike, key=len)[:5])
-            raise TextAugError(
-                f"Cannot tell which files of {folder} are the split {wanted!r} ({names}). Name one file, or, if "
-                "each is a class, rename the one that is called like a split."
-            )
-        files = chosen
+        return Found([texts], "seq")
+    visible = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "_", "~")) for part in path.relative_to(folder).parts)
+    ]
+    if annotations := [path for path in visible if path.suffix == ".ann"]:
+        return Found(_of_split(folder, annotations, wanted, by_folder=True), "brat")
+    if documents := _class_documents(folder, visible, wanted):
+        return Found(documents, "class-folders")
+    files = [path for path in visible if not _is_about(path, visible) and path.suffix != side_file.SUFFIX]
+    files = _of_split(folder, files, wanted, by_folder=False)
     if not files:
         raise TextAugError(f"The folder {folder} holds no files to read.")
     if len({plain_name(path).suffix.lower() for path in files}) > 1:
         names = ", ".join(path.name for path in files[:5])
         raise TextAugError(f"The folder {folder} holds files of several kinds ({names}). Name one of them.")
-    return files
+    return Found(files)
+
+
+def _is_plain(path: Path) -> bool:
+    """Whether the file is plain text, and so has no label but for its own name or its folder's."""
+    if plain_name(path).suffix.lower() not in (".txt", ""):
+        return False
+    try:
+        return formats.detect(InputFile(path)) == "lines"
+    except (TextAugError, OSError, UnicodeError):
+        return False
+
+
+def _is_about(path: Path, others: list[Path]) -> bool:
+    if path.name in ("license.txt", "readme.txt") and any(
+        _is_plain(other) for other in others if other.stem.upper() not in ("README", "LICENSE")
+    ):
+        raise TextAugError(
+            f"Cannot tell whether {path} is a class. If it is, rename it; if not, write its name in capitals."
+        )
+    return path.stem.upper() in ("README", "LICENSE") or plain_name(path).suffix == ".md"
+
+
+def _class_documents(folder: Path, files: list[Path], wanted: str) -> list[Path]:
+    """The texts in folders such as `pos` and `neg`, which may lie in a folder for each split."""
+    texts = [path for path in files if path.suffix.lower() in (".txt", "")]
+    depth = max((len(path.parts) for path in texts), default=0)
+    texts = [path for path in texts if len(path.parts) == depth and path.parent != folder]
+    classes = {path.parent.name for path in texts}
+    if len(classes) < 2 or all(map(_split_of, classes)) or not any(map(_is_plain, texts[:20])):
+        return []
+    chosen = set(_of_split(folder, sorted({path.parent for path in texts}), wanted, by_folder=True))
+    return [path for path in texts if path.parent in chosen]
+
+
+def _of_split(folder: Path, paths: list[Path], wanted: str, by_folder: bool) -> list[Path]:
+    """Those of the split, if any is named after one. With `by_folder`, only the folders above a path count."""
+    splits = {
+        path: _split_of(str((path.parent if by_folder else path).relative_to(folder))) for path in paths
+    }
+    if not (found := sorted(set(filter(None, splits.values())))):
+        return paths
+    wanted = _split_of(wanted) or wanted
+    chosen = [path for path in paths if splits[path] == wanted]
+    if not by_folder:
+        # Parts differ in their numbers alone. And among plain texts, training.txt beside billing.txt may be a class.
+        stems = {re.sub(r"\d+", "", str(path.parent / plain_name(path).stem)) for path in chosen}
+        alone = len(found) == 1 and all(path.suffix == ".txt" for path in paths)
+        classes = not all(splits.values()) and (alone or all(map(_is_plain, paths)))
+        if len(stems) > 1 or classes:
+            names = ", ".join(path.name for path in (paths if classes else chosen)[:5])
+            raise TextAugError(
+                f"Cannot tell which files of {folder} are the split {wanted!r} ({names}). Name one file, or, if "
+                "each is a class, rename the one that is called like a split."
+            )
+    if not chosen:
+        raise unknown("split", wanted, found)
+    return chosen

@@ -8,9 +8,10 @@ from itertools import islice
 
 import pyarrow as pa
 
+from ..schema import json_values
 from . import values
 from .input_file import InputFile
-from .names import KNOWN, TEXTS, column_name
+from .names import KNOWN, TEXTS, USUAL, column_name
 
 SAMPLE = 2_000  # rows that are looked at to find the header
 _MAX_TITLES = 20
@@ -51,16 +52,22 @@ def _is_header(first: Row, rest: list[Row]) -> bool | None:
     if names_columns(first):
         return True
     like_data = any(_is_value(cell) or _NUMBER.fullmatch(cell) for cell, _ in pairs)
-    like_names = any(
+    # A short text with a rare label looks like a header too, so only numbers and names tell.
+    like_names = sum(map(_is_name, first)) > 1 or any(
         (all(map(_NUMBER.fullmatch, below)) and not _NUMBER.fullmatch(cell))
-        or (min(Counter(below).values()) > 4)
-        or (len(cell.split()) == 1 and _words(below) >= 3)
+        or (_is_name(cell) and (_words(below) >= 3 or min(Counter(below).values()) > 4))
         for cell, below in pairs
         if cell and below
     )
     if like_data and any(_is_one_more_id(cell, below) for cell, below in pairs):
         return False
     return None if like_data == like_names else like_names
+
+
+def _is_name(cell: str) -> bool:
+    """Such as `Review`, `tweet_text` or `mainText`, but not a word that somebody might have said."""
+    words = re.split(r"[_ ]|(?<=[a-z])(?=[A-Z])", cell)
+    return len(words) < 3 and any(word.lower() in {*USUAL, *KNOWN} for word in words)
 
 
 def _is_one_more_id(cell: str, below: list[str]) -> bool:
@@ -146,14 +153,15 @@ class Header:
         def texts() -> Iterator[pa.Table]:
             return values.blanks_as_rows(read()) if self.single else read()
 
-        types = {name: pa.string() if name in TEXTS else pa.null() for name in self.names}
+        types = dict.fromkeys(self.names, pa.null())
         only: list[pa.Table] = []
         for count, table in enumerate(texts()):
             only = [] if count else [table]
             for name, kind in types.items():
                 if kind != pa.string():
-                    kind = values.widen(kind, values.cell_type(table[name]))
-                    types[name] = pa.string() if kind == values.MIXED else kind
+                    kind = json_values.widen(kind, values.cell_type(table[name]))
+                    is_text = name in TEXTS and kind not in (pa.null(), pa.list_(pa.string()))
+                    types[name] = pa.string() if is_text or kind == json_values.MIXED else kind
             if count and set(types.values()) == {pa.string()}:
                 break
         types = {  # a delimiter at the end of each line makes no column

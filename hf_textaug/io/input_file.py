@@ -60,13 +60,16 @@ class InputFile:
 
     @cached_property
     def _encoding(self) -> str:
-        from ftfy import guess_bytes
-
         with self.bytes() as stream:
             sample = stream.read(4 * BLOCK) + stream.readline(BLOCK)
-        encoding = guess_bytes(sample + b" " * (len(sample) % 2))[1]  # an even length, for UTF-16's sake
         # UTF-8 with a bad byte must fail at that byte, and not turn into mojibake throughout.
-        return "utf-8" if "1252" in encoding and not sample.decode("utf-8", "ignore").isascii() else encoding
+        as_utf8 = sample.decode("utf-8", "replace")
+        if 2 * as_utf8.count("\ufffd") <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+            return "utf-8"
+        import chardet
+
+        era = chardet.EncodingEra.MODERN_WEB
+        return chardet.detect(sample, encoding_era=era, max_bytes=len(sample))["encoding"] or "utf-8"
 
     def text(self, newline: str | None = None) -> TextIO:
         stream = io.TextIOWrapper(self.bytes(), self.encoding or self._encoding, newline=newline)

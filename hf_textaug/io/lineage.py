@@ -28,6 +28,10 @@ def columns(table: pa.Table) -> pa.Table:
         ) from None
 
 
+def without(table: pa.Table) -> pa.Table:
+    return table.select([name for name in table.column_names if name not in COLUMNS])
+
+
 def notes(table: pa.Table) -> list[str]:
     """What to add to each row's comment: nothing for a row without a source."""
     if "source_index" not in table.column_names:

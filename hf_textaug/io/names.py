@@ -6,8 +6,16 @@ TEXTS = (
     *("context", "question", "text_pair", "premise", "hypothesis"),
     *("sentence1", "sentence2", "question1", "question2", "text_a", "text_b"),
 )
-TOKENS = ("tokens", "token", "words")
+TOKENS = ("tokens", "token", "words", "tokenized_text")
 KNOWN = (*TEXTS, "label", "labels", "relation", "category", "tokens", "ner_tags", "entities", "answers", "id")
+# A first row with one of these is a header, though they settle no column's role.
+USUAL = frozenset(
+    """utterance utterances intent review reviews sentiment class target tweet comment content body title headline
+    message query phrase word words token tag tags pos topic type rating score polarity emotion description
+    answer input output texts sentences name mening etikett klass kategori satz klasse kategorie
+    texte étiquette catégorie classe texto frase etiqueta categoría categoria clase testo etichetta tekst
+    teksti luokka текст метка класс metin etiket""".split()  # noqa: SIM905
+)
 
 
 def column_name(cell: str) -> str:

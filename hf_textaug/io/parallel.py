@@ -1,16 +1,20 @@
 """Files with a line for each row: `seq.in`, and beside it `seq.out` and `label`, as ATIS and CLINC150 come."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..errors import TextAugError
 from . import compression, values
 from .input_file import InputFile, batches
 
 TEXTS, SLOTS, LABELS = "seq.in", "seq.out", "label"
+FILES = {"tokens": TEXTS, "text": TEXTS, "slots": SLOTS, "intent": LABELS, "label": LABELS}  # of each column
 
 
 def find(folder: Path, name: str = TEXTS) -> Path | None:
@@ -87,3 +91,36 @@ def read(file: InputFile) -> Iterator[pa.Table]:
             cells = pa.chunked_array([[row[label] for row in batch]], pa.string())
             table = table.append_column(label, values.from_cells(cells, kind))
         yield table
+
+
+def _lines(table: pa.Table, name: str) -> pa.ChunkedArray:
+    listed = pa.types.is_list(table[name].type)
+    lines = (
+        pc.binary_join(table[name].cast(pa.list_(pa.string())), " ")
+        if listed
+        else values.as_cells(table[name])
+    )
+    parts = pc.list_flatten(table[name]).cast(pa.string()) if listed else lines
+    if pc.any(pc.match_substring_regex(parts, "[ \t\r\n]|^$" if listed else "[\r\n]")).as_py():
+        raise TextAugError(
+            f"{FILES[name]} cannot hold a line break, nor a space within a token. Write .jsonl."
+        )
+    return lines
+
+
+def contents(table: pa.Table) -> pa.ChunkedArray:
+    """Each row's line of `seq.in`."""
+    if not (name := next((name for name in ("tokens", "text") if name in table.column_names), None)):
+        raise TextAugError(f"{TEXTS} needs a column `tokens` or `text`. Write .jsonl.")
+    return _lines(table, name)
+
+
+def write(tables: Iterable[pa.Table], folder: Path) -> None:
+    with ExitStack() as stack:
+        files = {}
+        for table in tables:
+            lines = {FILES[name]: _lines(table, name) for name in table.column_names if name in FILES}
+            for name, column in (lines | {TEXTS: contents(table)}).items():
+                if name not in files:
+                    files[name] = stack.enter_context((folder / name).open("wb"))
+                files[name].write(values.joined([column, "\n"]))

@@ -2,10 +2,11 @@
 
 import codecs
 import lzma
+import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from xml.etree.ElementTree import ParseError
 import pyarrow as pa
 
 from ..errors import TextAugError, unknown
-from . import formats, side_file
+from . import documents, formats, side_file, word_rows
 from .compression import plain_name
 from .folders import files_in
 from .input_file import ROWS, InputFile
@@ -24,10 +25,11 @@ if TYPE_CHECKING:
     from datasets import Dataset, IterableDataset
 
 _OPTIONS = ["format", "config", *(field.name for field in fields(InputFile)[1:])]
+_DOCUMENTS = {"brat": documents.read_brat, "class-folders": documents.read_classes}
 _DAMAGED = (pa.ArrowException, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, ParseError, KeyError)
 
 
-def _checked(options: dict[str, Any]) -> dict[str, Any]:
+def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
     for name in options:
         if name not in _OPTIONS:
             raise unknown("option", name, _OPTIONS)
@@ -46,6 +48,8 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _on_hub(source: str | Path) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        raise TextAugError(f"read takes a path or a name on the Hub, not a {type(source).__name__}.")
     path = Path(source)
     if path.exists():
         return False
@@ -75,6 +79,8 @@ def _file_tables(file: InputFile, format: str | None, label: str | None) -> Iter
     try:
         format = format or (side.format if side else formats.detect(file))
         found = formats.READERS[format](file)
+        if format in formats.TABLES:
+            found = word_rows.as_sentences(found)
         if side:
             found = side.attach(file, found)
         table = None
@@ -104,7 +110,7 @@ def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
 
     It takes the options of `read`.
     """
-    options = _checked(options)
+    options = checked_options(options)
     if _on_hub(source):
         yield from _from_hub(str(source), options, streaming=False).with_format("arrow").iter(ROWS)
         return
@@ -114,7 +120,10 @@ def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
         raise TextAugError(
             f"{path} is a pipe or a device, which cannot be read twice. Save it to a file first."
         )
-    files = files_in(path, options.get("split")) if path.is_dir() else [path]
+    files, layout = files_in(path, options.get("split")) if path.is_dir() else ([path], None)
+    if layout in _DOCUMENTS and format in (None, layout):
+        yield from _DOCUMENTS[layout]([InputFile(file, **options) for file in files])
+        return
     schema = None
     for file in files:
         label = plain_name(file).stem if len(files) > 1 and file.parent == path else None
@@ -150,7 +159,7 @@ def read(source: str | Path, *, streaming: bool = False, **options: Any) -> "Dat
     from .builder import stream
 
     if _on_hub(source):
-        return _from_hub(str(source), _checked(options), streaming)
+        return _from_hub(str(source), checked_options(options), streaming)
     if streaming:
         return stream(partial(tables, Path(source).absolute(), **options))
     return Dataset(pa.concat_tables(tables(source, **options)))

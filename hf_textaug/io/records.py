@@ -1,5 +1,6 @@
-"""JSON and JSON Lines, which covers TACRED and OpenNRE."""
+"""JSON and JSON Lines. `json_shapes` finds the rows in them."""
 
+import ast
 import json
 import re
 from collections import Counter
@@ -10,12 +11,14 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.json
 
-from ..errors import TextAugError, unknown
-from . import values
+from ..errors import TextAugError
+from ..schema import json_values
+from . import json_shapes, lineage, values
 from .input_file import InputFile, batches
-from .names import SENTENCES, TEXTS, TOKENS, column_name
+from .names import column_name
 
-_SPLITS = {"train", "validation", "dev", "test"}
+# spaCy's guides keep their rows as Python: TRAIN_DATA = [("text", {"entities": [(0, 4, "LOC")]})]
+PYTHON = re.compile(r"(?:\s|#.*\n)*+(?:\w+ *= *)?(\[(?:\s|#.*\n)*+\(\s*['\"])")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -39,7 +42,7 @@ def _documents(file: InputFile, text: str, line: int = 1) -> list[Any]:
             value, at = _DECODER.raw_decode(text, at)
             found.append(value)
     except RecursionError:
-        raise file.error(values.TOO_DEEP, line + text.count("\n", 0, at)) from None
+        raise file.error(json_values.TOO_DEEP, line + text.count("\n", 0, at)) from None
     except ValueError as error:
         line += text.count("\n", 0, getattr(error, "pos", at))
         raise file.error(f"this is not valid JSON: {getattr(error, 'msg', error)}.", line) from None
@@ -47,24 +50,21 @@ def _documents(file: InputFile, text: str, line: int = 1) -> list[Any]:
 
 
 def _records(file: InputFile, rows: list[Any]) -> list[dict[str, Any]]:
-    for row in rows:
-        if not isinstance(row, dict | str):
-            raise file.error(f'a row must be an object such as {{"text": "..."}}, not {type(row).__name__}.')
-    return [{"text": row} if isinstance(row, str) else row for row in rows]
+    return [json_shapes.as_record(file, row) for row in rows]
 
 
 def _row_type(file: InputFile, records: list[dict[str, Any]]) -> pa.DataType:
     try:
-        kind = values.type_of(records)
+        kind = json_values.type_of(records)
     except TextAugError as error:
         raise file.error(str(error)) from None
-    if kind == values.MIXED:
-        raise file.error(f"the rows must have between 1 and {values.MAX_KEYS:,} different keys.")
+    if kind == json_values.MIXED:
+        raise file.error(f"the rows must have between 1 and {json_values.MAX_KEYS:,} different keys.")
     return kind
 
 
 def _table(records: list[dict[str, Any]], kind: pa.DataType) -> pa.Table:
-    return pa.Table.from_struct_array(values.array(records, kind))
+    return pa.Table.from_struct_array(json_values.array(records, kind))
 
 
 def _renamed(file: InputFile, table: pa.Table) -> pa.Table:
@@ -77,7 +77,11 @@ def _renamed(file: InputFile, table: pa.Table) -> pa.Table:
 
 def _fast(block: str, kind: pa.DataType) -> pa.Table | None:
     """Arrow's parser, held to the types found so far. It would let an integer pass for a float."""
-    if kind == pa.null() or values.holds(kind, pa.float64()) or values.holds(kind, values.MIXED):
+    if (
+        kind == pa.null()
+        or json_values.holds(kind, pa.float64())
+        or json_values.holds(kind, json_values.MIXED)
+    ):
         return None
     data = block.encode()
     with suppress(pa.ArrowInvalid):
@@ -98,7 +102,7 @@ def _read_lines(file: InputFile) -> Iterator[pa.Table]:
         records = None
         if _fast(block, kind) is None:
             records = _records(file, _documents(file, block, line))
-            kind = values.widen(kind, _row_type(file, records))
+            kind = json_values.widen(kind, _row_type(file, records))
         only = records if line == 1 else None
     if only:
         yield _table(only, kind)
@@ -108,55 +112,57 @@ def _read_lines(file: InputFile) -> Iterator[pa.Table]:
         yield _table(_records(file, _documents(file, block, line)), kind) if table is None else table
 
 
-def _unwrap(file: InputFile, document: Any) -> list[Any]:
-    """The rows of one JSON document: a list, a list under a key, a list for each split, or columns."""
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
-    if document and set(document) <= _SPLITS:
-        split = file.split or "train"
-        if split not in document:
-            raise unknown("split", split, document)
-        return _unwrap(file, document[split])
-    if any(isinstance(document.get(key), str) for key in (*SENTENCES, "context")):
-        return [document]
-    names = document.get("columns")
-    if isinstance(document.get("data"), list) and isinstance(names, list):
-        return [dict(zip(names, row, strict=False)) for row in document["data"]]  # pandas' orient="split"
-    parts = list(document.values())
-    if all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts) and parts:
-        if all(key.isdigit() for key in parts[0]):  # pandas' default: a column maps row numbers to values
-            return [{name: column[key] for name, column in document.items()} for key in parts[0]]
-        if "id" not in parts[0]:
-            return [{"id": key, **row} for key, row in document.items()]
-    columns = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    if columns and any(column_name(key) in TEXTS for key in document):
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    return lists[0] if len(lists) == 1 and not set(TOKENS) & set(document) else [document]
-
-
 def _one_per_line(head: list[str]) -> bool:
     lines = [line.strip() for line in head[:1000] if line.strip()]
-    return len(lines) > 1 and lines[0][0] + lines[0][-1] in ("{}", '""')
+    return len(lines) > 1 and lines[0][0] + lines[0][-1] in ("{}", '""', "[]")
+
+
+def _document(file: InputFile) -> Any:
+    with file.text() as stream:
+        text = stream.read()
+    if not (opening := PYTHON.match(text)):
+        documents = _documents(file, text)
+        return documents[0] if len(documents) == 1 else documents
+    try:
+        return json.loads(json.dumps(ast.literal_eval(text[opening.start(1) :].strip())))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise file.error(
+            "of Python, only one plain list of rows is read. Save them with json.dump."
+        ) from None
 
 
 def read(file: InputFile) -> Iterator[pa.Table]:
     if _one_per_line(file.head):
         found = _read_lines(file)
     else:
-        with file.text() as stream:
-            documents = _documents(file, stream.read())
-        records = _records(file, _unwrap(file, documents[0]) if len(documents) == 1 else documents)
+        records = _records(file, json_shapes.unwrapped(file, _document(file)))
         kind = _row_type(file, records)
         found = (_table(batch, kind) for batch in batches(records))
     return (_renamed(file, table) for table in found)
 
 
+def shape(file: InputFile) -> str:
+    """The format that writes rows as this file has them."""
+    if _one_per_line(file.head):
+        return "jsonl-pairs" if "".join(file.head[:1000]).lstrip().startswith("[") else "jsonl"
+    document = _document(file)
+    if json_shapes.is_by_label(document):
+        return "json-by-label"
+    if PYTHON.match("\n".join(file.head)):
+        return "python-pairs"
+    if isinstance(document, list) and document and isinstance(document[0], list):
+        return "json-pairs"
+    return "jsonl" if file.name.suffix.lower() in (".jsonl", ".ndjson") else "json"
+
+
 def _objects(table: pa.Table, before: str, after: str) -> bytes:
+    if {"data", "annotations"} <= set(table.column_names):
+        tasks = map(json_shapes.as_exported, json_values.python_rows(table))
+        return "".join(before + json_values.dumps(task) + after for task in tasks).encode()
     parts: list[pa.ChunkedArray | str] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
         opening = ", " if parts else before + "{"
-        parts += [f"{opening}{values.dumps(name)}: ", values.as_json(column)]
+        parts += [f"{opening}{json_values.dumps(name)}: ", values.as_json(column)]
     return values.joined([*parts, "}" + after])
 
 
@@ -171,3 +177,24 @@ def write_list(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
         rows = _objects(table, ",\n", "")
         out.write(rows if count else rows.removeprefix(b","))
     out.write(b"\n]\n")
+
+
+def _rows(tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
+    return (row for table in tables for row in json_values.python_rows(table))
+
+
+def write_by_label(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
+    out.write(json_values.dumps(json_shapes.by_label(list(_rows(tables)))).encode())
+
+
+def write_pairs(tables: Iterable[pa.Table], out: IO[bytes], style: str) -> None:
+    """spaCy refuses unknown keys among a text's annotations, so lineage goes to a side file."""
+    pairs = map(json_shapes.as_pair, _rows(map(lineage.without, tables)))
+    if style == "jsonl":
+        out.writelines(f"{json_values.dumps(pair)}\n".encode() for pair in pairs)
+    elif style == "json":
+        out.write(("[\n" + ",\n".join(map(json_values.dumps, pairs)) + "\n]\n").encode())
+    else:
+        out.write(
+            ("TRAIN_DATA = [\n" + "".join(f"    {tuple(pair)!r},\n" for pair in pairs) + "]\n").encode()
+        )

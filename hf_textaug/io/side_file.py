@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from xxhash import xxh3_64_intdigest
 
 from ..errors import TextAugError
-from . import compression, conll, lineage, semeval, values
+from . import compression, conll, lineage, parallel, semeval, values
+from .formats import PAIRS
 from .input_file import ROWS, InputFile
 
 SUFFIX = ".lineage"
@@ -26,6 +27,8 @@ _CONTENTS: dict[str, Callable[[pa.Table], pa.ChunkedArray]] = {
     "conll": conll.contents,
     "semeval": lambda table: values.as_cells(table[semeval.text_column(table)]),
     "lines": lambda table: values.as_cells(table[0]),
+    "seq": parallel.contents,
+    **dict.fromkeys(("rasa", *PAIRS), lambda table: values.as_cells(table["text"])),
 }
 
 
@@ -53,7 +56,7 @@ def is_needed(format: str, table: pa.Table) -> bool:
         return "comments" not in names
     if format == "semeval":
         return not names & {"relation", "label"}
-    return format == "lines"
+    return format in _CONTENTS
 
 
 def _digests(format: str, table: pa.Table) -> np.ndarray:

@@ -10,12 +10,13 @@ from typing import IO, Any
 import pyarrow as pa
 
 from ..errors import TextAugError, unknown
-from . import values
+from ..schema import json_values
 from .grid import Header, Row, filled, names_columns
 from .input_file import InputFile, batches
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own limits
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")  # XML cannot hold these, so Excel writes _x001B_
+# XML cannot hold these, so Excel writes _x001B_. A text that reads so already has its underscore written that way.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def _text(value: Any) -> str:
@@ -26,7 +27,7 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, bool):
-        return values.dumps(value)
+        return json_values.dumps(value)
     return "" if value is None else str(value)
 
 
@@ -101,7 +102,7 @@ def write(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
         exact = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
         if value is None or (exact and abs(value) < 1e15):
             return value
-        text = values.dumps(value) if isinstance(value, list | dict) else str(value)
+        text = json_values.dumps(value) if isinstance(value, list | dict) else str(value)
         text = _UNSAFE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
         if len(text) > MAX_CELL:
             raise TextAugError(f"An xlsx cell holds at most {MAX_CELL:,} characters. Write .csv or .jsonl.")
@@ -118,7 +119,7 @@ def write(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
             count += len(table)
             if count > MAX_ROWS:
                 raise TextAugError(f"An xlsx sheet holds at most {MAX_ROWS:,} rows. Write .csv or .parquet.")
-            for row in zip(*map(values.python_values, table.columns), strict=True):
+            for row in zip(*map(json_values.python_values, table.columns), strict=True):
                 sheet.append([cell(value) for value in row])
     finally:
         book.save(out)  # also removes openpyxl's own scratch file

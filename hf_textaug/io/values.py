@@ -1,109 +1,32 @@
-"""Column types that lose nothing, and columns as text.
+"""The cells of a table as typed columns, and columns as text. Arrow's own inference would read `007` as 7."""
 
-Arrow's own inference would read `007` as 7, a date as a timestamp and `1` beside `1.5` as 1.0, so types are
-settled here. A column of mixed values gets the JSON type, in which each value stays what it was.
-"""
-
+import ast
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import TextAugError
+from ..schema.json_values import array, dumps, python_values, type_of
 
-MAX_DEPTH = 32
-MAX_KEYS = 2_000
-TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep, which is the limit. Flatten them."
-MIXED = pa.json_()
-_SIMPLE = {str: pa.string(), bool: pa.bool_(), float: pa.float64()}
+# NumPy prints no commas, and Python would join the strings of ['Mira' 'Holm'] into one.
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\w.\]}])(\s+(?=['"\w[{-]))?""", re.S)
 
 
-def dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def type_of(values: Iterable[Any], depth: int = 0) -> pa.DataType:
-    """The type that holds all of these JSON values as they are."""
-    if depth > MAX_DEPTH:
-        raise TextAugError(TOO_DEEP)
-    values = [value for value in values if value is not None]
-    kinds = set(map(type, values))
-    if not kinds:
-        return pa.null()
-    if kinds == {list}:
-        return pa.list_(type_of(chain.from_iterable(values), depth + 1))
-    if kinds == {dict}:
-        keys = dict.fromkeys(chain.from_iterable(values))
-        if 0 < len(keys) <= MAX_KEYS:
-            return pa.struct({key: type_of([v.get(key) for v in values], depth + 1) for key in keys})
-    if kinds == {int} and min(values) >= -(2**63) and max(values) < 2**63:
-        return pa.int64()
-    if len(kinds) == 1 and type(values[0]) in _SIMPLE:
-        return _SIMPLE[type(values[0])]
-    inner = (v.values() if isinstance(v, dict) else v for v in values if isinstance(v, dict | list))
-    type_of(chain.from_iterable(inner), depth + 1)  # the limit on depth holds here too
-    return MIXED
-
-
-def widen(a: pa.DataType, b: pa.DataType) -> pa.DataType:
-    """The type that holds the values of both."""
-    if a == b or b == pa.null():
-        return a
-    if a == pa.null():
-        return b
-    if pa.types.is_list(a) and pa.types.is_list(b):
-        return pa.list_(widen(a.value_type, b.value_type))
-    if pa.types.is_struct(a) and pa.types.is_struct(b):
-        fields = {field.name: field.type for field in a}
-        return pa.struct(fields | {f.name: widen(fields.get(f.name, pa.null()), f.type) for f in b})
-    return MIXED
-
-
-def holds(kind: pa.DataType, part: pa.DataType) -> bool:
-    """Whether `part` is found anywhere within the type `kind`."""
-    return kind == part or any(holds(kind.field(i).type, part) for i in range(kind.num_fields))
-
-
-def _storable(value: Any, kind: pa.DataType) -> Any:
-    if value is None or not holds(kind, MIXED):
-        return value
-    if kind == MIXED:
-        return dumps(value)
-    if isinstance(value, list):
-        return [_storable(item, kind.value_type) for item in value]
-    return {key: _storable(item, kind.field(key).type) for key, item in value.items()}
-
-
-def _plain(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_list(kind):
-        return pa.list_(_plain(kind.value_type))
-    if pa.types.is_struct(kind):
-        return pa.struct({field.name: _plain(field.type) for field in kind})
-    return pa.string() if kind == MIXED else kind
-
-
-def array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    if holds(kind, MIXED):
-        return pa.array([_storable(value, kind) for value in values], _plain(kind)).cast(kind)
-    return pa.array(values, kind)
-
-
-def _restored(value: Any, kind: pa.DataType) -> Any:
-    if value is None or not holds(kind, MIXED):
-        return value
-    if kind == MIXED:
-        return json.loads(value)
-    if isinstance(value, list):
-        return [_restored(item, kind.value_type) for item in value]
-    return {key: _restored(item, kind.field(key).type) for key, item in value.items()}
-
-
-def python_values(column: pa.ChunkedArray) -> list[Any]:
-    values = column.to_pylist()
-    return [_restored(value, column.type) for value in values] if holds(column.type, MIXED) else values
+def literal(text: str) -> Any:
+    """The value of a text in JSON, or as Python or NumPy print it. Raises ValueError where it is neither."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        if not text.startswith(("[", "{")):
+            raise
+    try:
+        value = ast.literal_eval(_ITEM.sub(lambda item: f"{item[1]}," if item[2] else item[1], text))
+        return json.loads(json.dumps(value))  # tuples become lists
+    except (SyntaxError, TypeError, MemoryError) as error:
+        raise ValueError(str(error)) from None
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
@@ -174,7 +97,7 @@ def cell_type(cells: pa.ChunkedArray) -> pa.DataType:
             return pa.int64() if _fit_int64(distinct) else pa.string()
         texts = distinct.unique().to_pylist()
         try:
-            values = [json.loads(text) for text in texts]
+            values = list(map(literal, texts))
             kind = type_of(values)
         except (ValueError, RecursionError):
             return pa.string()
@@ -189,5 +112,5 @@ def from_cells(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | p
     if kind == pa.string():
         return cells
     if pa.types.is_nested(kind):
-        return array([json.loads(cell) if cell else None for cell in cells.to_pylist()], kind)
+        return array([literal(cell) if cell else None for cell in cells.to_pylist()], kind)
     return _filled(cells).cast(kind)

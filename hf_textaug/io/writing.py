@@ -1,5 +1,6 @@
 """`write`: rows to a file that appears whole or not at all."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, nullcontext
 from itertools import chain
@@ -10,10 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import TextAugError, unknown
+from ..schema.sources import frame_table, is_frame, not_a_data_set
 from ..storage import atomic_write
-from . import compression, conll, formats, lineage, side_file, values
+from . import compression, conll, documents, formats, lineage, parallel, rasa, side_file, values
 from .input_file import ROWS
 from .names import SENTENCES
+from .reading import checked_options
+from .shapes import Shape, shape_like
 
 
 def check_output(path: str | Path, *, overwrite: bool = False, inputs: Iterable[str | Path] = ()) -> None:
@@ -43,8 +47,13 @@ def _tables(data: Any) -> Iterator[pa.Table]:
             yield table.replace_schema_metadata(schema.metadata) if schema else table
         if table is None and schema:
             yield schema.empty_table()
+    elif is_frame(data):
+        yield from _tables(frame_table(data))
     else:
-        yield from data
+        for table in data if isinstance(data, Iterable) else [data]:
+            if not isinstance(table, pa.Table):
+                raise not_a_data_set(data)
+            yield table
 
 
 def _class_names(schema: pa.Schema) -> dict[str, pa.Array]:
@@ -84,7 +93,7 @@ def _format_for(path: Path, table: pa.Table) -> str:
     if named in formats.WRITERS:
         return named
     if suffix != ".txt":
-        suffixes = ", ".join(f".{name}" for name in formats.WRITERS if name != "lines")
+        suffixes = ".csv, .tsv, .xlsx, .json, .jsonl, .parquet, .conll, .iob2, .conllu, .semeval, .yml"
         raise TextAugError(f"Cannot tell a format from the name {path.name!r}. End it in {suffixes} or .txt.")
     if "tokens" in table.column_names:
         return "conll"
@@ -95,12 +104,16 @@ def _format_for(path: Path, table: pa.Table) -> str:
 def _check_columns(format: str, table: pa.Table) -> None:
     """The formats that are not tables hold certain columns only, and none is dropped in silence."""
     tokens = conll.token_columns(table)
-    held = {
+    held: Any = {
         "conll": [*tokens, "comments"],
         "iob2": [*tokens, "comments"],
         "conllu": [*tokens[:1], *conll.CONLLU, "comments"],
         "semeval": ["id", *SENTENCES, "relation", "label", "comment"],
         "lines": table.column_names[:1],
+        "rasa": rasa.COLUMNS,
+        "seq": parallel.FILES,
+        "brat": documents.BRAT_COLUMNS,
+        "class-folders": ["text", "label"],
     }.get(format, table.column_names)
     lost = [name for name in table.column_names if name not in held and name not in lineage.COLUMNS]
     if lost:
@@ -109,17 +122,28 @@ def _check_columns(format: str, table: pa.Table) -> None:
         )
 
 
-def write(data: Any, path: str | Path, *, format: str | None = None, overwrite: bool = False) -> None:
+def write(
+    data: Any,
+    path: str | Path,
+    *,
+    format: str | None = None,
+    overwrite: bool = False,
+    like: str | Path | None = None,
+    read_with: Mapping[str, Any] | None = None,
+) -> None:
     """Write rows to a file, which appears whole or not at all.
 
     Where the format has no place for `source_index` and `copy`, they go to a file beside it, named like
     `more.conll.lineage`, in which `read` finds them again.
 
     Args:
-        data: A `Dataset`, an `IterableDataset`, an Arrow table, or an iterable of Arrow tables.
+        data: A `Dataset`, an `IterableDataset`, a DataFrame, an Arrow table, or an iterable of Arrow tables.
         path: The file. Its name gives the format and the compression, as in `more.jsonl.gz`.
         format: The format, where the name does not give it.
         overwrite: Whether to replace an existing file.
+        like: The file or folder that the rows were read from. If `path` has the same ending, or none for a
+            folder, it gets the same shape, such as one word a row or spaCy's pairs.
+        read_with: The options with which `like` was read, if it needed any.
 
     Returns:
         Nothing.
@@ -131,28 +155,60 @@ def write(data: Any, path: str | Path, *, format: str | None = None, overwrite: 
         True
     """
     path = Path(path)
-    if path.exists() and not path.is_file():
-        raise TextAugError(f"{path} is a folder or a device. Name a file, such as {path / 'augmented.csv'}.")
+    shape = (
+        Shape(format)
+        if format or like is None
+        else shape_like(Path(like), path, checked_options(read_with or {}))
+    )
+    _check_place(path, shape.format)
     check_output(path, overwrite=overwrite)
-    if format is not None and format not in formats.WRITERS:
-        raise unknown("output format", format, formats.WRITERS)
     rest = _tables(data)
     first = next(rest, None)
     if first is None:
         raise TextAugError("There are no rows to write.")
-    format = format or _format_for(path, first)
+    format = shape.format or _format_for(path, first)
     _check_columns(format, first)
-    tables: Iterator[pa.Table] = chain([first], rest)
+    tables: Iterable[pa.Table] = chain([first], rest)
     if format != "parquet":  # only Parquet keeps a ClassLabel's names beside its numbers
         tables = _with_class_names(tables, first.schema)
     side = side_file.path_for(path) if side_file.is_needed(format, first) else None
+    if format in formats.FOLDER_WRITERS:
+        with atomic_write(path) as draft, ExitStack() as files:
+            draft.mkdir()
+            if side:
+                within = side_file.path_for(draft / parallel.TEXTS)
+                tables = map(files.enter_context(side_file.recorder(within, format)), tables)
+            formats.FOLDER_WRITERS[format](tables, draft)
+        return
     # The side file is put in place first, so that copies are never there without their lineage.
     with atomic_write(path) as draft, atomic_write(side) if side else nullcontext() as side_draft:
         with ExitStack() as files:
             if side_draft:
                 tables = map(files.enter_context(side_file.recorder(side_draft, format)), tables)
-            formats.WRITERS[format](tables, files.enter_context(compression.writer(draft, path)))
+            out = files.enter_context(compression.writer(draft, path))
+            formats.WRITERS[format](shape.prepare(tables), out, **shape.options)
         check_output(path, overwrite=overwrite)  # it may have appeared meanwhile
     for found in side_file.find(path):
         if side is None or not found.samefile(side):
             found.unlink(missing_ok=True)
+
+
+def _check_place(path: Path, format: str | None) -> None:
+    if format is not None and format not in (*formats.WRITERS, *formats.FOLDER_WRITERS):
+        raise unknown("output format", format, [*formats.WRITERS, *formats.FOLDER_WRITERS])
+    if format not in formats.FOLDER_WRITERS:
+        if path.exists() and not path.is_file():
+            raise TextAugError(
+                f"{path} is a folder or a device. Name a file, such as {path / 'augmented.csv'}."
+            )
+        return
+    if path.exists() and not path.is_dir():
+        raise TextAugError(f"{path} is a file, and these rows need a folder. Choose another name.")
+    # A folder is replaced as a whole, so it may hold only what this format writes.
+    written = {"seq": r"seq\.(in|out|in\.lineage)|label", "brat": r"[^/]+\.(txt|ann)"}.get(
+        format, r"[^/]+/\d+.*\.txt"
+    )
+    for file in filter(Path.is_file, path.rglob("*")):
+        name = file.relative_to(path).as_posix()
+        if not re.fullmatch(written, name) or (format == "brat" and not file.with_suffix(".ann").exists()):
+            raise TextAugError(f"{path} holds {name!r}, which would be lost. Choose another folder.")

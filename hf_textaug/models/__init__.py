@@ -8,8 +8,10 @@ import transformers
 from ..data.splits import split_dev
 from .card import without_paths
 from .classifier import Classifier
+from .estimator import AugmentedClassifier
 from .inputs.collator import DataCollatorForRelations
 from .inputs.examples import Examples
+from .inputs.pairs import relation_pairs
 from .inputs.vocabulary import embedding_table, word_tokenizer
 from .networks.configuration import AttBlstmConfig, CnnConfig, DeepCnnConfig, EntityMarkerConfig
 from .networks.entity_marker import EntityMarkerForSequenceClassification
@@ -33,6 +35,7 @@ __all__ = [
     "AttBlstmConfig",
     "AttBlstmForSequenceClassification",
     "AttBlstmForTokenClassification",
+    "AugmentedClassifier",
     "Classifier",
     "ClsSvmClassifier",
     "CnnConfig",
@@ -50,6 +53,7 @@ __all__ = [
     "fit",
     "is_main_process",
     "load_metric",
+    "relation_pairs",
     "split_dev",
     "without_paths",
     "word_tokenizer",

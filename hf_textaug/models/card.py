@@ -6,6 +6,7 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 
+from ..lexicon import language_code
 from ..schema.targets import PerWord
 from .predictors import Predictor
 
@@ -90,7 +91,7 @@ def _limits(predictor: Predictor) -> str:
         "It reads at most 512 tokens at a time.",
     ]
     if predictor.schema.relation:
-        limits.append("It does not find entities: both must be marked.")
+        limits.append("It does not find entities: they must be marked, or come from a tagger.")
     if predictor.holds_words:
         limits += [
             "Words outside its vocabulary all look alike to it.",
@@ -106,15 +107,18 @@ def model_card(name: str, predictor: Predictor, run: dict[str, Any], attached: l
     schema, target = predictor.schema, predictor.schema.required_target()
     pipeline_tag = "token-classification" if isinstance(target, PerWord) else "text-classification"
     data, settings, results = (run.get(part, {}) for part in ("data", "settings", "results"))
-    dataset = str(data.get("name", "unnamed"))
-    evaluations = [
-        EvalResult(
-            pipeline_tag, dataset, dataset, scores["metric"], float(scores["score"]), dataset_split=split
+    evaluations = []
+    for split, scores in results.items():
+        dataset = str(data.get(f"{split} data", "unnamed"))
+        # The Hub takes only what could be a repository's name as the type.
+        kind = re.sub(r"[^A-Za-z0-9_]+", "-", dataset).strip("-")[:96] or "unnamed"
+        kind = dataset if re.fullmatch(r"[\w-]+/[\w-]+", dataset, re.ASCII) else kind
+        score = float(scores["score"])
+        evaluations.append(
+            EvalResult(pipeline_tag, kind, dataset, scores["metric"], score, dataset_split=split)
         )
-        for split, scores in results.items()
-    ]
     metadata = ModelCardData(
-        language=settings.get("lang"),
+        language=language_code(settings["lang"]) if settings.get("lang") else None,
         library_name=predictor.library,
         pipeline_tag=pipeline_tag,
         tags=["hf-textaug", "relation-classification"] if schema.relation else ["hf-textaug"],

@@ -6,20 +6,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from datasets import Dataset
 
 from .. import serialization
 from ..errors import RowError, TextAugError, unknown
 from ..schema import Schema
 from ..schema.guess.names import TEXTS, first_named
+from ..schema.guess.spans import entity_spans
 from ..schema.markers import check_markers
+from ..schema.nested import flatten
 from ..schema.targets import PerWord, Scores, Target
 from ..schema.targets.labels import as_read
 from ..storage import atomic_write
 from .card import model_card
 from .folders import CLASSIFIER_FILE, check_replaceable
 from .inputs.examples import Examples, has_column_names, is_single, table_of
+from .inputs.pairs import as_pairs, documents
 from .loading import CLASSIFIER_FORMAT, load_parts
 from .predictors import predictor_for
+from .relations import relations_in, tagged
 
 logger = logging.getLogger(__name__)
 
@@ -84,6 +90,8 @@ class Classifier:
         table = table_of(data, pairs=wanted > 1)
         if not has_column_names(data):
             roles = {"text": table.column_names}
+        if self.schema.relation and (listed := self._documents(table, roles)).schema.links:
+            return Examples.of(as_pairs(Dataset(table), listed.schema))
         schema = self.schema.applied_to(table, **roles)
         if wanted == 1 < len(schema.texts) and (main := first_named(TEXTS, [t.column for t in schema.texts])):
             schema = self.schema.applied_to(table, **roles | {"text": main})
@@ -95,8 +103,53 @@ class Classifier:
             )
         return Examples(table, replace(schema, relation=schema.relation or self.schema.relation))
 
+    def _documents(self, table: pa.Table, roles: dict[str, Any]) -> Examples:
+        """Rows with any number of entities, read as the training rows were if those had several."""
+        known = Schema.from_dict(self.run["documents"]) if "documents" in self.run else None
+        if known:
+            return Examples(table, known.applied_to(table, **roles))
+        schema = self.schema.applied_to(table, **roles)
+        marked = any(span.role for span in schema.texts[0].spans)
+        return Examples(table, replace(schema, relation=marked))
+
+    def predict_relations(self, data: Any, entities: Any = None, **roles: Any) -> Any:
+        """For each row, the relations among all its entities, the surest first.
+
+        Args:
+            data: A Dataset, a DataFrame, or a list of rows or texts. One row or text gives one list.
+            entities: For text without them, a tagger that finds them: a `Classifier`, its folder or a Hub name.
+            **roles: As for `predict`.
+
+        Returns:
+            Each relation has a `label`, a `confidence`, a `head` and a `tail`. The last two each have a `start`,
+            an `end`, a `label` and a `text`.
+        """
+        if self.task != "relation":
+            raise TextAugError(f"This model predicts {self.target.purpose}, not relations. Call predict.")
+        if is_single(data, self.schema):
+            return self.predict_relations([data], entities, **roles)[0]
+        table = table_of(data)
+        rows = self._documents(table, roles if has_column_names(data) else {"text": table.column_names})
+        if entities is None:
+            return relations_in(documents(table, rows.schema), self)
+        tagger = entities if isinstance(entities, Classifier) else Classifier.load(entities)
+        return relations_in(tagged(rows, tagger), self)
+
+    def reads_documents(self, data: Any, **roles: Any) -> bool:
+        """Whether the model gives relations, and these rows have entities that are not just one marked pair."""
+        if self.task != "relation" or isinstance(data, Examples) or not has_column_names(data):
+            return False
+        rows = self._documents(table_of(data), roles)
+        if rows.schema.relation or not (spans := entity_spans(rows.schema.texts[0])):
+            return False
+        owners = flatten(rows.table, spans[0].start)[1]
+        pairs = (np.bincount(owners, minlength=len(rows)) == 2).all()
+        return bool("documents" in self.run or rows.schema.links or not pairs)
+
     def predict(self, data: Any, **roles: Any) -> Any:
         """What the model predicts for each row: a label, a list of labels, a number, tags or spans.
+
+        For a row with several entities, a relation model gives what `predict_relations` does.
 
         Args:
             data: A Dataset, or a list of texts, token lists, pairs, chats or rows. One string, row or chat gives
@@ -105,6 +158,8 @@ class Classifier:
         """
         if is_single(data, self.schema):
             return self.predict([data], **roles)[0]
+        if self.reads_documents(data, **roles):
+            return self.predict_relations(data, **roles)
         return self.predict_with_confidence(data, **roles)[0]
 
     def predict_with_confidence(self, data: Any, **roles: Any) -> tuple[list[Any], list[float | None]]:
@@ -204,19 +259,20 @@ class Classifier:
 
         Args:
             repo: Such as "me/relations".
-            private: Whether a new repository is private.
+            private: Whether a new repository is private. With True, a public one is refused.
             token: By default that of `hf auth login`.
         """
         return str(serialization.push(self.save, repo, private, token).repo_url)
 
     @classmethod
-    def load(cls, source: str | Path) -> "Classifier":
+    def load(cls, source: str | Path, **hub_options: Any) -> "Classifier":
         """What `save` wrote. No code or pickle is run, and nothing outside the folder is read.
 
         Args:
             source: A folder, or a repository on the Hub.
+            **hub_options: `subfolder`, and those of `snapshot_download`, such as `revision` and `token`.
         """
-        return cls(**load_parts(source))
+        return cls(**load_parts(source, **hub_options))
 
     save_pretrained = save
     from_pretrained = load

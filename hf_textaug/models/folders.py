@@ -22,9 +22,9 @@ _PATH_SETTINGS = ("transformers_weights", "weight_map", "vocab", "merges", "init
 _PLAIN_ATTENTION = (None, "eager", "sdpa")
 
 
-def fetch_model(source: str | Path) -> Path:
+def fetch_model(source: str | Path, **hub_options: Any) -> Path:
     """A local folder as it is, or the data files of a Hub repository."""
-    return fetch(source, "model", _DATA_FILES)
+    return fetch(source, "model", _DATA_FILES, **hub_options)
 
 
 def _entries(settings: Any) -> Iterator[tuple[str, Any]]:

@@ -14,7 +14,8 @@ from ..schema import Roles, Schema
 from ..schema.fields import TextField
 from ..schema.schemes import mark_entities
 from ..schema.targets import Classes, Tags, Target
-from ..serialization import Content, Format
+from ..serialization import Content, Format, damaged
+from ..storage import inside
 from .folders import CLASSIFIER_FILE, SVM_FILE, check_self_contained, fetch_model
 from .svm import ClsSvmClassifier
 
@@ -41,12 +42,15 @@ CLASSIFIER_FORMAT = Format(
 )
 
 
-def load_parts(source: str | Path) -> dict[str, Any]:
+def load_parts(source: str | Path, **hub_options: Any) -> dict[str, Any]:
     """The arguments of `Classifier`."""
-    folder, parts = fetch_model(source), {}
+    folder, parts = fetch_model(source, **hub_options), {}
     if (folder / CLASSIFIER_FILE).exists():
         saved = CLASSIFIER_FORMAT.read(folder / CLASSIFIER_FILE)
         parts = {"schema": Schema.from_dict(saved["schema"]), "metric": saved["metric"], "run": saved["run"]}
+        for name in map(str, saved["files"]):
+            if not name.endswith((".md", ".py", ".jinja")) and not inside(folder, name).exists():
+                raise damaged(folder / name)
     if (folder / SVM_FILE).exists():
         return parts | {"model": ClsSvmClassifier.from_pretrained(folder)}
     if not (folder / "config.json").exists():
@@ -61,7 +65,7 @@ def load_parts(source: str | Path) -> dict[str, Any]:
                 folder, trust_remote_code=False, use_safetensors=True, output_loading_info=True
             )
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         raise TextAugError(f"Cannot load the model in {source}: {str(error).splitlines()[0]}") from error
     if missing := sorted(report["missing_keys"]):
         raise TextAugError(f"The model in {source} lacks the weights {missing[0]}. Train it first.")

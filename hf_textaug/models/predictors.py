@@ -36,6 +36,11 @@ class Predictor(Protocol):
 
 def predictor_for(model: Any, tokenizer: Any, schema: Schema | None) -> Predictor:
     """Without `schema`, the model's own settings say what it predicts."""
+    if not isinstance(model, ClsSvmClassifier) and not hasattr(model, "config"):
+        raise TextAugError(
+            f"Classifier takes a model and its tokenizer, not this {type(model).__name__}. For a folder or a Hub "
+            "name, call Classifier.load."
+        )
     return (
         SvmPredictor(model, schema)
         if isinstance(model, ClsSvmClassifier)
@@ -84,13 +89,11 @@ class NetworkPredictor:
         if not isinstance(self.target, PerWord):
             return self._in_batches(self.collator.encode_texts(rows), run)
         # A sentence that is too long for the model is tagged in parts.
-        windows, inputs = [], self.collator.inputs
-        for row, words in enumerate(rows.words(self.target)):
-            done = 0
-            while done < len(words.texts):
-                ids, starts = inputs.words(words.texts[done : done + inputs.room])
-                windows.append((row, ids, starts))
-                done += len(starts)
+        windows = [
+            (row, ids, starts)
+            for row, words in enumerate(rows.words(self.target))
+            for ids, starts in self.collator.inputs.windows(words.texts)
+        ]
         parts = [[np.empty((0, width), np.float32)] for _ in range(len(rows))]
         outputs = self._in_batches({"input_ids": [ids for _, ids, _ in windows]}, run)
         for (row, _, starts), values in zip(windows, outputs, strict=True):

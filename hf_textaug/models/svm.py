@@ -157,8 +157,8 @@ class ClsSvmClassifier(ClassifierMixin, BaseEstimator):
             _FORMAT.write(draft / SVM_FILE, {"classes": self.classes_.tolist(), **settings})
 
     @classmethod
-    def from_pretrained(cls, source: str | Path) -> "ClsSvmClassifier":
-        folder = fetch_model(source)
+    def from_pretrained(cls, source: str | Path, **hub_options: Any) -> "ClsSvmClassifier":
+        folder = fetch_model(source, **hub_options)
         saved = _FORMAT.read(folder / SVM_FILE)
         classes = saved.pop("classes")
         if not isinstance(encoder := Checkpoint.restore(saved["encoder"], folder), Checkpoint):

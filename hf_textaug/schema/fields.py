@@ -16,7 +16,9 @@ class Holds(StrEnum):
     CHUNKS = "chunks"  # they stay valid, and protect nothing
     TAGS = "tags"  # only one with a prefix, such as B-, marks an entity
     HEADS = "heads"
+    DEPENDENCIES = "dependencies"  # what each word is to its head
     GRAPH = "graph"  # CoNLL-U's second, optional graph
+    SPACING = "spacing"  # CoNLL-U's last field, which says where no space follows
     POSITIONS = "positions"  # CoNLL-U's word numbers
     VALUES = "values"
     UNKNOWN = "unknown"  # no rows were seen, and the name does not say whether each token has a value
@@ -53,6 +55,9 @@ class TextField:
     Args:
         edited: False for a field that only follows the entities that are replaced in another.
         joined: A column that holds the same tokens as one string, and is written anew when they change.
+        key: Where the column holds objects, as Label Studio's `data` does, the key of the text.
+        token_table: A column that lists the text's tokens with their offsets, as Prodigy's does.
+        hashes: Columns by which an annotation tool tells one text from another.
     """
 
     column: str
@@ -62,17 +67,21 @@ class TextField:
     spans: tuple[SpanColumn, ...] = ()
     token_columns: tuple[TokenColumn, ...] = ()
     joined: str | None = None
+    key: str | None = None
+    token_table: str | None = None
+    hashes: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
-        return (self.column, self.chat.content) if self.chat else (self.column,)
+        key = self.chat.content if self.chat else self.key
+        return (self.column, key) if key else (self.column,)
 
     @property
     def columns(self) -> list[str]:
         """This column and all that move with it."""
         names = [self.column, *(path[0] for span in self.spans for path in span.paths)]
         names += [listed.column for listed in self.token_columns]
-        return [*names, self.joined] if self.joined else names
+        return [*names, *filter(None, (self.joined, self.token_table)), *self.hashes]
 
     def __str__(self) -> str:
         notes = []
@@ -81,10 +90,27 @@ class TextField:
         if not self.edited:
             notes.append("not edited")
         if self.spans:
-            notes.append(f"spans {', '.join(span.name for span in self.spans)}")
+            notes.append(f"spans {', '.join(dict.fromkeys(span.name for span in self.spans))}")
         if per_token := [repr(each.column) for each in self.token_columns if each.holds != Holds.UNKNOWN]:
             notes.append(f"per token {', '.join(per_token)}")
         return f"{self.column!r} ({'; '.join(notes)})" if notes else repr(self.column)
+
+
+@dataclass(frozen=True)
+class Links:
+    """A row's list of relations among its entities.
+
+    Args:
+        entities: The start of the spans that are the entities.
+        head, tail: What names a relation's two entities: their `ids`, their places in the list, or, where these
+            are the starts of spans, their offsets.
+    """
+
+    entities: Path
+    head: Path
+    tail: Path
+    label: Path
+    ids: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from .json_values import python_values
+
 
 def untouched_table(data: Any) -> pa.Table | None:
     """The table of a lazy row or batch, unless a column has been read or changed since."""
@@ -59,10 +61,12 @@ class _Column(list[Any]):
         return len(self.array)
 
     def __iter__(self) -> Iterator[Any]:
-        return (value.as_py() for value in self.array)
+        return iter(python_values(self.array))
 
     def __getitem__(self, index: Any) -> Any:
-        return self.array[index].to_pylist() if isinstance(index, slice) else self.array[index].as_py()
+        if isinstance(index, slice):
+            return python_values(self.array[index])
+        return python_values(self.array.slice(range(len(self))[index], 1))[0]
 
 
 @cache
@@ -72,7 +76,7 @@ def _updated_class(lazy_batch: Any) -> Any:
 
         def __getitem__(self, name: str) -> Any:
             if isinstance(value := super().__getitem__(name), _Column):
-                value = self[name] = value.array.to_pylist()
+                value = self[name] = python_values(value.array)
             return value
 
         def _format_all(self) -> None:  # what `|` and `repr` call before they read `data`

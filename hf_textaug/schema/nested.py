@@ -6,8 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from ..engine.compiled import Array, offsets
+from ..errors import RowError
+from . import tuples
+from .json_values import python_values
 
-Path = tuple[str, ...]  # a column and the struct fields below it; lists are passed through
+Path = tuple[str, ...]  # a column and the struct fields below it; lists are passed through, but for tuples
 
 
 def is_list(kind: pa.DataType) -> bool:
@@ -17,6 +20,10 @@ def is_list(kind: pa.DataType) -> bool:
 def is_text(kind: pa.DataType) -> bool:
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+
+
+def _is_tuple(kind: pa.DataType) -> bool:
+    return is_list(kind) and not pa.types.is_nested(kind.value_type) and not pa.types.is_null(kind.value_type)
 
 
 def leaves(kind: pa.DataType, path: Path, depth: int = 0) -> Iterator[tuple[Path, pa.DataType, int]]:
@@ -51,6 +58,11 @@ def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
     """All the values at `path`, and the row of each."""
     array, rows, fields = column(table, path[0]), np.arange(len(table)), list(path[1:])
     while fields or is_list(array.type):
+        if fields and _is_tuple(array.type):
+            if fields != [tuples.FIRST] and (wrong := tuples.malformed(array)).any():
+                problem = f"{path[0]!r} holds {python_values(array)[wrong.argmax()]!r:.80}, which is no span."
+                raise RowError(int(rows[wrong.argmax()]), f'{problem} Write it as [0, 4, "LOC"].')
+            return tuples.member(array, fields[0]), rows
         if is_list(array.type):
             array, rows = array.flatten(), np.repeat(rows, lengths(array))
         elif pa.types.is_null(array.type):  # no row has any
@@ -70,9 +82,11 @@ def as_lists(values: pa.Array, bounds: Array, like: pa.Array) -> pa.Array:
 def replaced(array: pa.Array, fields: Path, values: pa.Array) -> pa.Array:
     """`array` with `values` in the place of what `flatten` finds at `fields`."""
     if is_list(array.type):
-        return cast(
-            as_lists(replaced(array.flatten(), fields, values), offsets(lengths(array)), array), array.type
-        )
+        if fields and _is_tuple(array.type):
+            inner = tuples.members_with(array, fields[0], values)
+        else:
+            inner = replaced(array.flatten(), fields, values)
+        return cast(as_lists(inner, offsets(lengths(array)), array), array.type)
     if not fields:
         return cast(values, array.type)
     children, index = array.flatten(), array.type.get_field_index(fields[0])

@@ -20,7 +20,9 @@ from .nested import as_lists, column, flatten, is_list, lengths, replaced
 from .schema import Schema
 from .spans import Spans
 from .tags import TagColumn
-from .token_columns import follow, follow_heads, positions
+from .token_columns import follow, positions
+from .token_table import follow_token_table, rehashed
+from .trees import follow_tree
 
 MAX_TEXT_BYTES = 10_000_000
 _TAGGED = (Holds.ENTITIES, Holds.ENTITIES_OR_POS, Holds.TAGS, Holds.CHUNKS)
@@ -69,7 +71,7 @@ class Passages(RowLabels):
         self.answers = any(span.answer for span in field.spans) or any(
             quote.answer for quote in schema.quotes
         )
-        if field.chat:
+        if len(field.path) > 1:
             self.values, self.owners = flatten(table, field.path)
         else:
             self.values, self.owners = column(table, field.column), np.arange(len(table))
@@ -214,17 +216,26 @@ class Passages(RowLabels):
         edited = edited if self.batch is self._anchored else unfold_markers(edited)
         text, moved = self.text.remove_anchors(edited, self.spans)
         values = text.to_arrow(self.values)
-        if field.chat:
+        if len(field.path) > 1:
             values = replaced(column(self.table, field.column), field.path[1:], values)
         out = {field.column: values}
         starts = offsets(np.array([len(given) for _, given in self.read_spans], np.int64))
+        placed = []
         for i, (span, (old, given)) in enumerate(zip(field.spans, self.read_spans, strict=True)):
             new = moved.take(slice(starts[i], starts[i + 1]))
+            placed.append((new, given))
             texts = _differing(text.slices(new), self.text.slices(old)) if span.text or span.links else None
             span.write(self.table, out, given, new, texts)
         if isinstance(text, TokenLists):
             for listed, lists in self._lists.items():
                 out[listed.column] = as_lists(self._follow(listed, text), text.first, lists)
+            if any(listed.holds == Holds.HEADS for listed in self._lists):
+                changed = np.asarray(self._rewritten(text).is_valid())
+                out |= follow_tree(self._lists, out, self.text.first, text, changed)
+        if field.token_table:
+            follow_token_table(field, self.table, out, self._rewritten(text).to_pylist(), placed)
+        for name in field.hashes:
+            out[name] = rehashed(column(self.table, name), self._rewritten(text))
         if field.joined:
             beside = column(self.table, field.joined)
             out[field.joined] = pc.coalesce(self._rewritten(text).cast(beside.type), beside)
@@ -238,15 +249,9 @@ class Passages(RowLabels):
         if listed in self._tags:
             return self._tags[listed].follow(tokens.origin, tokens.first)
         values = self._lists[listed].flatten()
-        if listed.holds == Holds.HEADS:
-            return follow_heads(values, self.text.first, tokens.origin, tokens.first)
         if listed.holds == Holds.POSITIONS:
             return positions(tokens.first, values.type)
-        values = follow(values, tokens.origin, tokens.first)
-        if listed.holds == Holds.GRAPH:  # it does not survive a change of tokens
-            kept = np.repeat(np.asarray(self._rewritten(tokens).is_null()), np.diff(tokens.first))
-            return pc.if_else(kept, values, "_")
-        return values
+        return follow(values, tokens.origin, tokens.first)
 
     def edits(self, text: Text | TokenLists) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each edit that led to `text`, with its row of the table."""

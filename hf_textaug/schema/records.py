@@ -9,6 +9,7 @@ from ..errors import TextAugError
 from . import lazy
 from .guess import names
 from .guess.offsets import cannot_follow
+from .json_values import arrow_column, plain_value, python_values
 from .roles import Roles
 
 Update = Callable[[pa.Table], Mapping[str, Any]]
@@ -27,8 +28,8 @@ def text_list(data: Any) -> Sequence[str | None] | None:
 def update_records(data: Any, roles: Roles, update: Update) -> Any:
     """`data`, a row or batch as a mapping or a data frame, with the columns that `update` returns."""
     if hasattr(data, "assign"):
-        changed = update(_table({name: _plain(data[name]) for name in data.columns}))
-        return data.assign(**{name: values.to_pylist() for name, values in changed.items()})
+        changed = update(_table({name: plain_value(data[name]) for name in data.columns}))
+        return data.assign(**{name: python_values(values) for name, values in changed.items()})
     if not isinstance(data, Mapping) or any(hasattr(split, "features") for split in _first_value(data)):
         raise TextAugError(
             f"An augmenter takes a string, a list of strings, a row or a batch, not this {type(data).__name__}. "
@@ -38,28 +39,17 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
     if table is not None and not single:
         return lazy.updated(data, update(table))
     if table is None:
-        columns = {name: _plain(value) for name, value in data.items()}
+        columns = {name: plain_value(value) for name, value in data.items()}
         single = is_row(columns, roles)
         table = _table({name: [value] for name, value in columns.items()} if single else columns)
         table = lazy.with_features(table, data)
-    changed = {name: values.to_pylist() for name, values in update(table).items()}
+    changed = {name: python_values(values) for name, values in update(table).items()}
     changed = {name: values[0] for name, values in changed.items()} if single else changed
     return data | changed if hasattr(data, "__or__") else {**data, **changed}  # type: ignore[operator]
 
 
 def _first_value(data: Mapping[str, Any]) -> list[Any]:
     return list(data.values())[:1] if isinstance(data, dict) else []
-
-
-def _plain(value: Any) -> Any:
-    """A NumPy, torch or pandas value as plain Python."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list) and value and not isinstance(value[0], str | int | float):
-        return [_plain(inner) for inner in value]
-    return value
 
 
 def is_row(columns: Mapping[str, Any], roles: Roles) -> bool:
@@ -84,8 +74,8 @@ def _table(columns: Mapping[str, list[Any]]) -> pa.Table:
     arrays = {}
     for name, values in columns.items():
         try:
-            arrays[name] = pa.array(values, from_pandas=True)  # so that NaN is a missing value
-        except (pa.ArrowException, OverflowError) as error:
+            arrays[name] = arrow_column(values)
+        except (pa.ArrowException, OverflowError, TypeError) as error:
             # Anything else, such as a picture, is no annotation and stays as it is.
             if any(isinstance(value, list | tuple | dict) for value in values):
                 raise cannot_follow(name) from error

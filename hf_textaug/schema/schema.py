@@ -14,10 +14,11 @@ from ..errors import TextAugError
 from ..serialization import Format
 from . import sources
 from .changes import EDITS, FIELD_EDITS
-from .fields import Chat, Holds, Quote, TextField, TokenColumn
+from .fields import Chat, Holds, Links, Quote, TextField, TokenColumn
 from .guess import names, offsets
 from .guess.columns import Columns, saved_class_names
-from .guess.target import is_relation, label_column, target
+from .guess.links import find_links
+from .guess.target import is_relation, label_column, target, verdict_column
 from .guess.texts import quotes, text_fields
 from .nested import Path, flatten, leaves
 from .roles import Roles, Tokenizer
@@ -42,6 +43,8 @@ class Schema:
         lineage: Whether `source_index` and `copy` say which rows are copies of which.
         class_names: The names behind the numbers of `ClassLabel` columns.
         roles: What was declared.
+        links: Where a row lists relations among its entities.
+        verdict: The column in which Prodigy says whether a row's annotation was accepted.
 
     Example:
         >>> schema = ta.Schema.infer(ta.read("examples/relations.jsonl"))
@@ -63,6 +66,8 @@ class Schema:
     shape: Shape = field(default=(), repr=False)
     unfollowed: tuple[str, ...] = field(default=(), repr=False)
     suspects: tuple[Path, ...] = field(default=(), repr=False)
+    links: Links | None = None
+    verdict: str | None = None
 
     @classmethod
     def infer(cls, data: Any, **roles: Any) -> "Schema":
@@ -86,23 +91,28 @@ class Schema:
         declared = Roles().updated(**roles)
         columns = Columns.of(types, declared, rows)
         texts = text_fields(columns)
-        unfollowed = offsets.by_name(columns, texts) + offsets.in_sample(columns, texts)
+        links = find_links(columns, texts[0])
+        loose = offsets.loose_leaves(columns, texts, links)
+        unfollowed = offsets.by_name(columns, texts, loose) + offsets.in_sample(columns, loose)
         label = label_column(columns, texts)
         label = None if label in unfollowed else label
         relation = is_relation(columns, texts, label)
         taken = {name for text in texts for name in text.columns}
+        verdict = verdict_column(columns)
         return cls(
             texts,
             target(columns, texts, label, relation),
             relation,
             label,
-            quotes(columns, {*taken, label or ""}),
+            quotes(columns, {*taken, label or "", verdict or ""}),
             lineage=set(names.LINEAGE) <= set(types.names),
             class_names=columns.class_names,
             roles=declared,
             shape=_shape(types, declared),
             unfollowed=tuple(dict.fromkeys(unfollowed)),
-            suspects=offsets.suspects(columns, texts),
+            suspects=offsets.suspects(loose),
+            links=links,
+            verdict=verdict,
         )
 
     @classmethod
@@ -170,7 +180,8 @@ class Schema:
         if self.target:
             roles["tags" if self.target.task == "tags" else "label"] = self.target.column
         shapeless = {path[0] for path, _ in here if len(path) == 1}
-        nested = [span.start[0] for text in self.texts for span in text.spans if len(span.start) > 1]
+        spans = [span for text in self.texts for span in text.spans]
+        nested = [span.start[0] for span in spans if len(span.start) == 2 and not span.inclusive]
         roles["spans"] = [*self.roles.spans, *shapeless.intersection(nested)]
         listed = [listed for text in self.texts for listed in text.token_columns]
         roles["per_token"] = [each.column for each in listed if each.holds != Holds.UNKNOWN]
@@ -188,7 +199,8 @@ class Schema:
     @property
     def others(self) -> list[str]:
         """The columns that have no role, and are left as they are."""
-        used = {self.label, self.roles.id, *(quote.path[0] for quote in self.quotes)}
+        used = {self.label, self.roles.id, self.verdict, self.links and self.links.head[0]}
+        used.update(quote.path[0] for quote in self.quotes)
         used.update(name for text in self.texts for name in text.columns)
         return [name for name in dict.fromkeys(path[0] for path, _ in self.shape) if name not in used]
 
@@ -211,6 +223,11 @@ class Schema:
             if listed.holds == Holds.UNNAMED_TAGS:
                 raise needs_names(listed.column, "nothing says which is the outside tag")
 
+    def rejected(self, table: pa.Table) -> list[bool]:
+        """For each row, whether its annotator turned it down, so that its label is none."""
+        verdicts = table[self.verdict].to_pylist() if self.verdict else [None] * len(table)
+        return [verdict in ("reject", "ignore") for verdict in verdicts]
+
     def required_target(self) -> Target:
         if self.target is None:
             self.check_editable()
@@ -224,6 +241,8 @@ class Schema:
     def __str__(self) -> str:
         parts = [f"{'texts' if len(self.texts) > 1 else 'text'} {', '.join(map(str, self.texts))}"]
         parts.append(f"target {self.target.column!r} ({self.task})" if self.target else "no target")
+        if self.links:
+            parts.append(f"relations listed in {self.links.head[0]!r}")
         if self.quotes:
             parts.append(f"quoted in {', '.join(repr(quote.path[0]) for quote in self.quotes)}")
         if self.lineage:
@@ -252,6 +271,7 @@ class Schema:
             given = _tuples(saved)
             given["texts"] = tuple(map(_text_field, given["texts"]))
             given["quotes"] = tuple(Quote(**quote) for quote in given["quotes"])
+            given["links"] = given.get("links") and Links(**given["links"])
             given["class_names"] = dict(saved["class_names"])
             given["roles"] = Roles().updated(**saved["roles"])
             if described := given["target"]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,10 +47,14 @@ class SpanColumn:
     answer: bool = False
     quoted: bool = False  # `text` repeats the span's characters, where a name in a knowledge base need not
     links: tuple[Path, ...] = ()  # ids of the thing that is mentioned, which another mention does not share
+    # Beside a table of tokens: where the numbers of the span's first and last token are kept.
+    first_tokens: tuple[Path, ...] = ()
+    last_tokens: tuple[Path, ...] = ()
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.start, self.end, self.text) if path]
+        paths = (self.start, self.end, self.text, *self.first_tokens, *self.last_tokens)
+        return [path for path in paths if path]
 
     def read(self, table: pa.Table, sizes: Array) -> tuple[Spans, Array]:
         """The spans, checked against their rows' `sizes`, and which of the column's entries they are."""
@@ -103,13 +108,7 @@ class SpanColumn:
     ) -> None:
         """Put the moved spans into `out`, and those of their `texts` that are not null."""
 
-        def put(path: Path, values: pa.Array, places: Array) -> None:
-            old = flatten(table, path)[0]
-            if len(places) < len(old) or values.null_count:
-                chosen = np.isin(np.arange(len(old)), places[np.asarray(values.is_valid())])
-                values = pc.replace_with_mask(old, chosen, values.drop_null().cast(old.type))
-            out[path[0]] = replaced(out.get(path[0]) or column(table, path[0]), path[1:], values)
-
+        put = partial(put_at, table, out)
         if not len(given):
             return
         if self.end == self.start:
@@ -131,6 +130,15 @@ class SpanColumn:
     @property
     def name(self) -> str:
         return repr(self.start[0])
+
+
+def put_at(table: pa.Table, out: dict[str, pa.Array], path: Path, values: pa.Array, places: Array) -> None:
+    """Write those `values` that are not null into `out`, at these `places` among the table's own."""
+    old = flatten(table, path)[0]
+    if len(places) < len(old) or values.null_count:
+        chosen = np.isin(np.arange(len(old)), places[np.asarray(values.is_valid())])
+        values = pc.replace_with_mask(old, chosen, values.drop_null().cast(old.type))
+    out[path[0]] = replaced(out.get(path[0]) or column(table, path[0]), path[1:], values)
 
 
 def _letters(text: str) -> str:

@@ -112,7 +112,7 @@ def test_an_empty_data_set_gives_an_empty_one(skewed):
         (lambda ds: ta.augment(ds.remove_columns("label"), SWAP, balance=True), "label column"),
         (lambda ds: ta.augment(ta.augment(ds, SWAP), SWAP), "original rows"),
         (lambda ds: ta.augment({"test": ds}, SWAP), "no 'train' split"),
-        (lambda ds: ta.augment(["a b"], SWAP), "takes a data set"),
+        (lambda ds: ta.augment(["a b"], SWAP), "Expected a data set"),
         (lambda ds: ta.augment(ds, ta.RandomSwap), "Expected an augmenter"),
         (lambda ds: SWAP(ds), "ds.map"),
     ],

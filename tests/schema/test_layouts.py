@@ -200,12 +200,6 @@ def test_the_outside_tag_need_not_be_number_zero():
     assert list(ds.with_transform(fitted)) == expected
 
 
-def test_spans_as_triples_are_refused_from_a_file_too(tmp_path):
-    (tmp_path / "rows.jsonl").write_text('{"text": "we met Tom", "label": [[7, 10, "PER"]]}')
-    with pytest.raises(ta.TextAugError, match="seems to point"):
-        ta.augment(ta.read(tmp_path / "rows.jsonl"), ta.RandomSwap())
-
-
 def test_spans_in_columns_of_their_own_can_be_declared():
     row = {"text": "we met Tom", "e1_start": 7, "e1_end": 10}
     assert Rename(words={"met": "greeted"}).on(spans="e1_start")(row) == {

@@ -1,29 +1,34 @@
 """Readers for the files in which word vectors are published."""
 
+import io
 import re
-from collections.abc import Iterable
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from ...errors import TextAugError
+from ...storage import cache_dir
 
 FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 PICKLE_MAGIC = b"\x80"
 FORMATS = "Vector files are word2vec (text or binary), GloVe or fastText, with text in UTF-8."
+
+_BESIDE_VECTORS = re.compile(r"/$|__MACOSX/|(^|/)(README|LICENSE|LIST|meta\.json)[^/]*$", re.I)
 
 Table = tuple[list[str], np.ndarray]
 
 
 def read_file(path: Path) -> Table:
     """The words and matrix of a word2vec, GloVe or fastText file, compressed or not."""
-    import fsspec
-
     try:
-        with path.open("rb") as raw:
-            stream = fsspec.compression.compr[fsspec.utils.infer_compression(path.name)](raw, mode="rb")
+        with _opened(path) as stream:
             head = stream.read(1 << 16)
             stream.seek(0)
             if head.startswith(PICKLE_MAGIC):
@@ -32,10 +37,30 @@ def read_file(path: Path) -> Table:
                     " pass the object"
                 )
             if head.startswith(FASTTEXT_MAGIC) or _is_binary_word2vec(head):
-                return _read_binary(path, fasttext=head.startswith(FASTTEXT_MAGIC))
+                return _read_binary(stream, fasttext=head.startswith(FASTTEXT_MAGIC))
             return _read_text(stream)
-    except (ValueError, EOFError, OSError, AssertionError) as error:
+    except (ValueError, EOFError, OSError, AssertionError, zipfile.BadZipFile) as error:
         raise TextAugError(f"Cannot read vectors from {path}: {error}. {FORMATS}") from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    import fsspec
+
+    if path.suffix.lower() != ".zip":
+        with path.open("rb") as raw:
+            yield fsspec.compression.compr[fsspec.utils.infer_compression(path.name)](raw, mode="rb")
+        return
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not _BESIDE_VECTORS.search(name)]
+        if len(names) > 1 and {Path(name).stem for name in names} == {"model"}:  # NLPL's, in two forms
+            names = names[:1]
+        if len(names) != 1:
+            raise ValueError(
+                f"it holds {len(names)} tables ({', '.join(names[:5])}). Unpack it, and name one"
+            )
+        with archive.open(names[0]) as stream:
+            yield stream
 
 
 def from_gensim(source: Any) -> Table:
@@ -54,14 +79,21 @@ def _is_binary_word2vec(head: bytes) -> bool:
     )
 
 
-def _read_binary(path: Path, fasttext: bool) -> Table:
+def _read_binary(stream: IO[bytes], fasttext: bool) -> Table:
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 
-    if fasttext:
-        return from_gensim(load_facebook_vectors(str(path)))
-    # The original word2vec tool cuts long words in the middle of a character.
-    return from_gensim(KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace"))
+    with ExitStack() as stack:
+        if isinstance(stream, io.BufferedReader):
+            path = stream.name
+        else:  # gensim reads by name, and knows fewer kinds of compression
+            path = str(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=cache_dir())), "vectors.bin"))
+            with Path(path).open("wb") as plain:
+                shutil.copyfileobj(stream, plain)
+        if fasttext:
+            return from_gensim(load_facebook_vectors(path))
+        # The original word2vec tool cuts long words in the middle of a character.
+        return from_gensim(KeyedVectors.load_word2vec_format(path, binary=True, unicode_errors="replace"))
 
 
 def _read_text(stream: Iterable[bytes]) -> Table:

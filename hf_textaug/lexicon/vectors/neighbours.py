@@ -66,10 +66,13 @@ def _shortlist(
 
 
 def _shortlist_on_gpu(
-    queries: np.ndarray, block: np.ndarray, k: int, device: str = "cuda"
+    queries: np.ndarray, block: np.ndarray, k: int, device: str | None = None
 ) -> Iterator[tuple[int, tuple[np.ndarray, ...]]]:
     import torch
 
+    from ...inference.device import best_device
+
+    device = device or str(best_device())
     table = torch.tensor(block, device=device).T
     for first in range(0, len(queries), QUERY_BLOCK):
         scores = torch.tensor(queries[first : first + QUERY_BLOCK], device=device) @ table

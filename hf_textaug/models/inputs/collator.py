@@ -38,7 +38,7 @@ class DataCollatorForRelations:
     padded.
 
     Args:
-        tokenizer: A fast tokenizer.
+        tokenizer: The model's.
         label2id: Needed where labels are names. A number is an id, unless it is a key here.
         max_length: The most tokens in a row; by default the tokenizer's limit, up to 512.
         entities: Whether every row must hold two. By default, rows may hold them or not, but not a mix.
@@ -66,7 +66,8 @@ class DataCollatorForRelations:
         self.classes = tuple(sorted(label2id, key=label2id.__getitem__)) if label2id else ()
         if label2id and sorted(label2id.values()) != list(range(len(label2id))):
             raise TextAugError("label2id must give each label a number of its own, from 0 up.")
-        self.inputs = InputEncoder(tokenizer, max_length or min(tokenizer.model_max_length, MAX_TOKENS))
+        longest = min(getattr(tokenizer, "model_max_length", MAX_TOKENS), MAX_TOKENS)
+        self.inputs = InputEncoder(tokenizer, max_length or longest)
         self.pad_id = tokenizer.pad_token_id or 0
         self._last: tuple[pa.Schema, Schema] | None = None
 

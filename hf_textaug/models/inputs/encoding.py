@@ -1,6 +1,6 @@
 """Texts as a tokenizer's ids, cut to the length that a model takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, groupby
 from typing import Any
@@ -8,11 +8,20 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
+from transformers import PreTrainedTokenizerBase
 
 from ...errors import RowError, TextAugError
 from ...schema.markers import MARKERS, check_markers
 
 Ids = list[int]
+
+
+def is_word_level(tokenizer: Any) -> bool:
+    if not isinstance(tokenizer, PreTrainedTokenizerBase):
+        raise TextAugError(
+            f"Expected a tokenizer, not this {type(tokenizer).__name__}. Load one with AutoTokenizer.from_pretrained."
+        )
+    return tokenizer.is_fast and isinstance(tokenizer.backend_tokenizer.model, WordLevel)
 
 
 class _Pieces(dict[str, Ids]):
@@ -25,7 +34,7 @@ class _Pieces(dict[str, Ids]):
         if len(self) > 1_000_000:
             self.clear()
         # Byte-level models need the space before a word.
-        ids = self[chunk] = self.encoder.backend.encode(f" {chunk}", add_special_tokens=False).ids
+        ids = self[chunk] = self.encoder.plain_ids([f" {chunk}"])[0]
         return ids
 
 
@@ -34,13 +43,29 @@ class InputEncoder:
 
     def __init__(self, tokenizer: Any, max_length: int) -> None:
         self.tokenizer, self.max_length = tokenizer, max_length
+        self.word_level = is_word_level(tokenizer)
         self.marker_ids = tokenizer.convert_tokens_to_ids(list(MARKERS))
-        self.word_level = isinstance(tokenizer.backend_tokenizer.model, WordLevel)
+        self.has_markers = len(set(self.marker_ids) - {None, tokenizer.unk_token_id}) == len(MARKERS)
         self.pieces = _Pieces(self)
-        sample = self.backend.encode("a")
-        own = np.flatnonzero(np.equal(sample.special_tokens_mask, 0))
-        self.opening, self.closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+        ids, special, _ = self._sample("a")
+        own = np.flatnonzero(np.equal(special, 0))
+        self.opening, self.closing = ids[: own[0]], ids[own[-1] + 1 :]
         self.room = max_length - len(self.opening) - len(self.closing)
+
+    def _sample(self, *texts: str) -> tuple[Ids, list[int], list[int]]:
+        """The ids of a text or a pair, which of them the tokenizer has added, and their types."""
+        if self.tokenizer.is_fast:
+            found = self.backend.encode(*texts)
+            return found.ids, found.special_tokens_mask, found.type_ids
+        found = self.tokenizer(*texts, return_special_tokens_mask=True, return_token_type_ids=True)
+        return found["input_ids"], found["special_tokens_mask"], found["token_type_ids"]
+
+    def plain_ids(self, texts: Sequence[str]) -> list[Ids]:
+        if not self.tokenizer.is_fast:  # as BERTweet's
+            return [self.tokenizer.encode(text, add_special_tokens=False, verbose=False) for text in texts]
+        if len(texts) == 1:  # a batch would wake the tokenizer's threads
+            return [self.backend.encode(texts[0], add_special_tokens=False).ids]
+        return [row.ids for row in self.backend.encode_batch_fast(list(texts), add_special_tokens=False)]
 
     @property
     def backend(self) -> Any:
@@ -59,14 +84,14 @@ class InputEncoder:
         if self.word_level:
             lookup = self.pieces.__getitem__
             return [list(chain.from_iterable(map(lookup, text.split(" ")))) for text in texts]
-        return [row.ids for row in self.backend.encode_batch_fast(list(texts), add_special_tokens=False)]
+        return self.plain_ids(texts)
 
     def sentences(self, texts: Sequence[str], entities: bool) -> list[Ids]:
         """A long text loses its end or, with `entities`, the words that are farthest from those."""
         rows = self._ids(texts)
         if entities:
             check_markers(texts)
-            if len(set(self.marker_ids) - {None, self.tokenizer.unk_token_id}) < len(MARKERS):
+            if not self.has_markers:
                 raise TextAugError(
                     "The tokenizer has no entity markers. `from_encoder` of the model adds them."
                 )
@@ -77,17 +102,19 @@ class InputEncoder:
 
     def pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> tuple[list[Ids], list[Ids]]:
         """Ids and token types, as the tokenizer lays a pair out. The longer text is cut first."""
-        sample = self.backend.encode("a", "a")
-        room = self.max_length - sum(sample.special_tokens_mask)
-        places = zip(sample.sequence_ids, sample.type_ids, sample.ids, strict=True)
+        sample, special, types = self._sample("a", "a")
+        room, size = self.max_length - sum(special), len(self.plain_ids(["a"])[0])
+        seen = np.cumsum(np.equal(special, 0))
+        texts = [None if added else int(count > size) for added, count in zip(special, seen, strict=True)]
+        places = zip(texts, types, sample, strict=True)
         template: list[Any] = [
             (*key, [place[2] for place in run]) for key, run in groupby(places, lambda place: place[:2])
         ]
         all_ids, all_types = [], []
         for first, second in zip(self._ids(firsts), self._ids(seconds), strict=True):
             first = first[: max(room - len(second), room // 2)]
-            texts = first, second[: room - len(first)]
-            parts = [(special if text is None else texts[text], kind) for text, kind, special in template]
+            cut = first, second[: room - len(first)]
+            parts = [(added if text is None else cut[text], kind) for text, kind, added in template]
             all_ids.append([piece for ids, _ in parts for piece in ids])
             all_types.append([kind for ids, kind in parts for _ in ids])
         return all_ids, all_types
@@ -102,6 +129,14 @@ class InputEncoder:
             starts.append(len(ids))
             ids += self.pieces[word or ""] or [self.tokenizer.unk_token_id]
         return ids[:limit] + self.closing, starts
+
+    def windows(self, words: Sequence[str]) -> Iterator[tuple[Ids, list[int]]]:
+        """`words` for one stretch after another, until all have been taken."""
+        done = 0
+        while done < len(words):
+            ids, starts = self.words(words[done : done + self.room])
+            yield ids, starts
+            done += len(starts)
 
     def _around_entities(self, row: int, ids: Ids) -> Ids:
         """Keep both entities, then the words between them, then those outside; the nearest first."""

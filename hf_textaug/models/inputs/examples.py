@@ -8,12 +8,14 @@ from typing import Any
 import pyarrow as pa
 from datasets import Dataset
 
-from ...errors import TextAugError
+from ...data.frames import as_dataset
+from ...errors import RowError, TextAugError
 from ...schema import Schema
+from ...schema.json_values import arrow_column
 from ...schema.markers import check_markers
 from ...schema.records import is_row, text_list
 from ...schema.sentences import field_strings
-from ...schema.sources import as_table
+from ...schema.sources import as_table, is_frame
 from ...schema.targets import PerWord, Target, Words
 
 
@@ -27,25 +29,32 @@ def is_single(data: Any, schema: Schema) -> bool:
 
 
 def has_column_names(data: Any) -> bool:
-    return isinstance(data, Dataset | pa.Table | Mapping) or isinstance(next(iter(data), None), Mapping)
+    return (
+        is_frame(data)
+        or isinstance(data, Dataset | pa.Table | Mapping)
+        or isinstance(next(iter(data), None), Mapping)
+    )
 
 
 def table_of(data: Any, pairs: bool = False) -> pa.Table:
     """A Dataset, a batch, or a list of texts, token lists, rows or chats, as a table. With `pairs`, a list of pairs."""
-    if isinstance(data, Dataset | pa.Table):
-        return as_table(data) if isinstance(data, Dataset) else data
+    if isinstance(data, pa.Table):
+        return data
+    if isinstance(data, Dataset) or is_frame(data):
+        return as_table(as_dataset(data))
     if isinstance(data, Mapping) and all(isinstance(values, list) for values in data.values()):
-        return pa.table(dict(data))
+        return pa.table({name: arrow_column(values) for name, values in data.items()})
     if (texts := text_list(data)) is not None:
         return pa.table({"text": pa.array(texts, pa.string())})
     if isinstance(data, Mapping | str) or not hasattr(data, "__len__") or hasattr(data, "columns"):
         raise TextAugError(
-            f"Expected a Dataset or a list of texts, not {type(data).__name__}. Pass one split."
+            f"Expected a Dataset, a DataFrame or a list of texts, not {type(data).__name__}. Pass one split."
         )
     items = list(data)
     try:
         if all(isinstance(item, Mapping) for item in items):
-            return pa.Table.from_pylist(items)
+            names = dict.fromkeys(name for item in items for name in item)
+            return pa.table({name: arrow_column([item.get(name) for item in items]) for name in names})
         if pairs:
             return pa.table(list(zip(*items, strict=True)), ["text", "text_pair"])
         listed = pa.array(items)
@@ -95,6 +104,10 @@ class Examples:
     @cached_property
     def targets(self) -> list[Any]:
         """Each row's label as a string, or its labels, number, tags or spans."""
+        if any(rejected := self.schema.rejected(self.table)):
+            raise RowError(
+                rejected.index(True), "its annotation was not accepted, so it has no label. Remove it."
+            )
         return self.schema.required_target().read(self.table, self.schema)
 
     def words(self, target: PerWord) -> list[Words]:

@@ -65,7 +65,7 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         """
         cut: dict[str, Any] = {"num_hidden_layers": layers} if layers else {}
         encoder = AutoModel.from_pretrained(
-            name, revision=revision, trust_remote_code=False, use_safetensors=True, dtype="float32", **cut
+            name, revision=revision, trust_remote_code=False, dtype="float32", **cut
         )
         prompted = bool(settings.get("prompt_ids"))
         tokenizer.add_tokens(

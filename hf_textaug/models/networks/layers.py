@@ -1,5 +1,6 @@
 """Building blocks of the classifiers. Tensors are [rows, words, features], and `mask` is true on words."""
 
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -122,7 +123,10 @@ class Blstm(nn.Module):
     def forward(self, values: Tensor, mask: Tensor) -> Tensor:
         places = torch.arange(mask.shape[1], device=mask.device)
         reverse = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)
-        return self.rightward(values)[0] + take(self.leftward(take(values, reverse))[0], reverse)
+        # On a GPU, autocast would run cuDNN's LSTM in fp16 without scaling the loss, or not use cuDNN at all.
+        with nullcontext() if values.is_cpu else torch.autocast(values.device.type, enabled=False):
+            values = values if values.is_cpu else values.to(next(self.parameters()).dtype)
+            return self.rightward(values)[0] + take(self.leftward(take(values, reverse))[0], reverse)
 
 
 class Sentences(NamedTuple):

@@ -153,7 +153,6 @@ def _with_head(
         source,
         revision=revision,
         trust_remote_code=False,
-        use_safetensors=True,
         ignore_mismatched_sizes=True,
         dtype="float32",
         **target.config(),

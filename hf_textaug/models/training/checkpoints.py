@@ -1,5 +1,6 @@
 """The state of a run, and checkpoints of it that appear whole or not at all."""
 
+import logging
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from ... import versions
 from ...errors import TextAugError
-from ...serialization import Format, read_json
+from ...serialization import Content, Format, read_json
 from ..folders import DRAFTS, RUN_FILE, checkpoints
 from .processes import Processes
 
@@ -20,6 +21,8 @@ _FORMAT = Format(
     versions.CHECKPOINT_FORMAT,
     {"run": str, "epochs_done": int, "best_score": float | None, "best_epoch": int, "scaler": dict},
 )
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -45,20 +48,9 @@ class Checkpoints:
     overwrite: bool
 
     def resume(self, state: State) -> None:
-        if self.folder is None or not (found := checkpoints(self.folder)):
+        if self.folder is None or not (last := self._last_whole(self.folder)):
             return
-        last = found[-1]
-        try:
-            if read_json(last / RUN_FILE).get("run") != self.run:
-                raise TextAugError(
-                    f"{last} belongs to a run with other data or settings. Repeat its command to finish it, "
-                    "choose another folder, or pass --overwrite."
-                )
-            saved, tensors = _FORMAT.read(last / RUN_FILE), _load(last / _TENSORS_FILE)
-        except TextAugError:
-            if self.overwrite:
-                return
-            raise
+        saved, tensors = last
         state.epochs_done, state.best_score, state.best_epoch = (
             saved[name] for name in ("epochs_done", "best_score", "best_epoch")
         )
@@ -74,6 +66,22 @@ class Checkpoints:
         torch.set_rng_state(tensors["random"][f"{self.processes.rank}.cpu"])
         if self.processes.device.type == "cuda":
             torch.cuda.set_rng_state(tensors["random"][f"{self.processes.rank}.cuda"], self.processes.device)
+
+    def _last_whole(self, folder: Path) -> tuple[Content, dict[str, dict[str, torch.Tensor]]] | None:
+        """A crash of the machine may leave empty files, even in a folder that was renamed into place."""
+        for checkpoint in reversed(checkpoints(folder)):
+            try:
+                if read_json(checkpoint / RUN_FILE).get("run") == self.run:
+                    return _FORMAT.read(checkpoint / RUN_FILE), _load(checkpoint / _TENSORS_FILE)
+            except (TextAugError, OSError, SafetensorError):
+                logger.warning("%s is damaged, so training goes on from before it.", checkpoint)
+                continue
+            if not self.overwrite:
+                raise TextAugError(
+                    f"{checkpoint} belongs to a run with other data or settings. Repeat its command to finish it, "
+                    "choose another folder, or pass --overwrite."
+                )
+        return None
 
     def save(self, state: State, step: int) -> None:
         if self.folder is None:
@@ -101,8 +109,13 @@ class Checkpoints:
         if target in older:
             _discard(older.pop(older.index(target)))
         draft.rename(target)
-        for checkpoint in older:
+        # The one before stays, to fall back on.
+        spare = [own for own in older if int(own.name.rpartition("-")[2]) < step and self._is_own(own)][-1:]
+        for checkpoint in set(older).difference(spare):
             _discard(checkpoint)
+
+    def _is_own(self, checkpoint: Path) -> bool:
+        return self.run.encode() in (checkpoint / RUN_FILE).read_bytes()
 
 
 def _flat(groups: dict[Any, dict[str, Any]], between: str) -> dict[str, Any]:
@@ -112,12 +125,8 @@ def _flat(groups: dict[Any, dict[str, Any]], between: str) -> dict[str, Any]:
 
 
 def _load(file: Path) -> dict[str, dict[str, torch.Tensor]]:
-    try:
-        tensors = load_file(file)
-    except (OSError, SafetensorError) as error:
-        raise TextAugError(f"{file} is damaged. Pass --overwrite to train from the start.") from error
     groups: dict[str, dict[str, torch.Tensor]] = {}
-    for key, tensor in tensors.items():
+    for key, tensor in load_file(file).items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = tensor.clone()  # the file will go
     return groups

@@ -1,7 +1,8 @@
 """How each kind of model learns from its rows and their variants."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from .checkpoints import Checkpoints
 from .lesson import Lesson
 from .processes import Processes
 from .schedules import Schedule
+from .unlabelled import with_labels
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def train_network(classifier: Classifier, lesson: Lesson, schedule: Schedule, op
     settings, processes = lesson.settings, Processes.joined(options.alone)
     if (settings.only_labels is not None or settings.copies != 1) and settings.protocol != "paper":
         raise TextAugError('copies and only_labels are about appended copies, so they need protocol="paper".')
+    lesson = _with_overflow(classifier, lesson)
     plan = schedule.plan(settings, len(lesson.train) + sum(map(len, lesson.extra)), processes.device)
     if lesson.method.embedding:
         attach(
@@ -85,6 +88,21 @@ def train_network(classifier: Classifier, lesson: Lesson, schedule: Schedule, op
     if lesson.dev is not None:
         described["chosen epoch"] = epoch
     return Record(described, steps, epoch)
+
+
+def _with_overflow(classifier: Classifier, lesson: Lesson) -> Lesson:
+    """The words of a tagged document that lie beyond the model's longest input are rows of their own."""
+    target, inputs = classifier.target_in(lesson.rows), classifier.collator.inputs
+    if not isinstance(target, PerWord):
+        return lesson
+    tokens, tags = [], []
+    for words, value in zip(lesson.rows.words(target), lesson.rows.targets, strict=True):
+        for start, end in pairwise(accumulate(len(starts) for _, starts in inputs.windows(words.texts))):
+            tokens.append(words.texts[start:end])
+            tags.append(target.to_tags(value, words)[start:end])
+    if not tokens:
+        return lesson
+    return replace(lesson, extra=(*lesson.extra, with_labels(Examples.of(tokens), tags, classifier.schema)))
 
 
 def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Processes) -> Batches:

@@ -38,9 +38,7 @@ class Processes:
         device = best_device()
         if launched() and not alone:
             state = PartialState(cpu=device.type == "cpu")
-            return cls(state.process_index, state.num_processes, state.device)
-        if device.type == "cuda":
-            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+            return cls(state.process_index, state.num_processes, device)
         return cls(0, 1, device)
 
     def gather(self, value: Any) -> list[Any]:

@@ -47,7 +47,7 @@ def separated(train: Dataset, unlabelled: Any, schema: Schema) -> tuple[Dataset,
     """The rows of `train` that have a label; and as plain rows, each text once, its others and `unlabelled`."""
     rows = Examples(table_of(train), schema)
     values = schema.required_target().values(rows.table, schema)
-    blank = np.array([value is None for value in values], bool)
+    blank = np.array([value is None for value in values], bool) | np.array(schema.rejected(rows.table), bool)
     if blank.any() and schema.relation:  # now, while a fault can still be named by its row
         check_markers(rows.sentences)
     if blank.all() and len(rows):

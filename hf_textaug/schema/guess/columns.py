@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,8 @@ from ..nested import Path, flatten, is_list, is_text, leaves
 from ..roles import Roles, class_names
 from ..targets.labels import plain_values
 from . import names
+
+Keys = dict[str, tuple[pa.DataType, int]]  # a struct's fields, each with its type and how many lists hold it
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,18 @@ class Columns:
     def strings(self) -> list[str]:
         return [name for name, kind in self.types.items() if is_text(kind)]
 
-    def keys(self, name: str) -> dict[str, tuple[pa.DataType, int]]:
-        """The fields of a column of structs, each with its type and the number of lists that hold it."""
-        inside = leaves(self.types[name], ()) if name in self.types else ()
-        return {path[0]: (kind, depth) for path, kind, depth in inside if len(path) == 1}
+    @cached_property
+    def records(self) -> dict[Path, Keys]:
+        """The structs at any depth, the outer ones first."""
+        found: dict[Path, Keys] = {}
+        for name, column in self.types.items():
+            for path, kind, depth in leaves(column, (name,)):
+                if len(path) > 1:
+                    found.setdefault(path[:-1], {})[path[-1]] = kind, depth
+        return dict(sorted(found.items(), key=lambda item: len(item[0])))
+
+    def keys(self, *path: str) -> Keys:
+        return self.records.get(path, {})
 
     def distinct(self, path: Path) -> list[Any] | None:
         """The different values at `path` in the rows, or None without rows."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 TEXTS = ("text", "sentence", "tokens", "token", "context")
-TOKENS = ("tokens", "token", "words")
+TOKENS = ("tokens", "token", "words", "word", "tokenized_text")
 PAIRS: tuple[tuple[str, str], ...] = (
     ("premise", "hypothesis"),
     ("text", "text_pair"),
@@ -27,7 +27,7 @@ JOINED = ("text", "sentence", "utterance", "query", "content")  # beside their t
 MESSAGES = (("content", "role", ("user", "human")), ("value", "from", ("human", "user")))
 
 LABELS = ("label", "relation", "labels", "category", "class", "intent", "sentiment", "target")
-LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics")
+LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics", "accept")
 # These are taken only where the rows have no other target.
 LIKELY_LABELS = re.compile(r".+_(label|judge?ment)", re.I)
 SCORES = re.compile(r"(.+_)?(score|rating)", re.I)
@@ -52,6 +52,20 @@ PER_ROW = re.compile(
     re.I,
 )
 
+TUPLES = re.compile(r"(\w+_)?(entit(y|ies)|ents|ner|spans?|annotations?|mentions?|labels?|slots?)", re.I)
+SUGGESTED = (
+    "predictions",
+    "prediction",
+    "drafts",
+    "relations",
+)  # spans that are not the annotator's entities
+HASHES = ("_input_hash", "_task_hash")  # Prodigy's
+# The keys of a relation's two entities, and of its label.
+ENDS = (
+    *(("head_span", "child_span"), ("head", "tail"), ("head", "child"), ("from_id", "to_id")),
+    *(("source", "target"), ("subject", "object"), ("arg1", "arg2"), ("h", "t"), ("from", "to")),
+)
+LINK_LABELS = ("label", "labels", "relation", "predicate", "type")
 ARGUMENTS = {"e1": ("e1", "subj", "head", "h"), "e2": ("e2", "obj", "tail", "t")}
 LINKS = re.compile(r"(kb|entity|wikidata|wikipedia)_?(id|title)|qid|wikidata|ur[il]|link", re.I)
 QUOTES = re.compile(

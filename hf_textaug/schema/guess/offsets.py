@@ -5,10 +5,12 @@ import re
 import pyarrow as pa
 
 from ...errors import TextAugError
-from ..fields import TextField
+from ..fields import Links, TextField
 from ..nested import Path, flatten, is_list, is_text, leaves
 from . import names
 from .columns import Columns
+
+Leaf = tuple[Path, pa.DataType, int]  # with the number of lists that hold it
 
 _EDGE = re.compile(r"(start|end|begin|offset|span)s?|indices|indexes|positions")
 _PLACE = re.compile(r"position|pos|idx|index|range")
@@ -41,29 +43,32 @@ def cannot_follow(name: str) -> TextAugError:
     )
 
 
-def loose_leaves(columns: Columns, texts: tuple[TextField, ...]) -> list[tuple[Path, pa.DataType, int]]:
+def loose_leaves(columns: Columns, texts: tuple[TextField, ...], links: Links | None) -> list[Leaf]:
     """The values that no edit moves."""
     followed: set[tuple[str | None, ...]] = {(columns.roles.id,), *((name,) for name in names.LINEAGE)}
+    annotated = {links.head, links.tail, links.label, links.ids or ()} if links else set()
     for field in texts:
-        followed |= {field.path, (field.joined,), *(path for span in field.spans for path in span.paths)}
-        followed |= {span.kind for span in field.spans if span.kind}
+        followed |= {field.path, (field.joined,)}
+        followed |= {(field.token_table, key) for key in columns.keys(field.token_table or "")}
+        annotated |= {path for span in field.spans for path in (*span.paths, span.kind or ())}
         for name in (listed.column for listed in field.token_columns):
             # Lists of numbers follow their tokens too, but offsets among them would not change.
             if is_text(columns.types[name].value_type) or not _EDGE.search(name):
                 followed.add((name,))
     found = (leaf for name, kind in columns.types.items() for leaf in leaves(kind, (name,)))
-    return [leaf for leaf in found if leaf[0] not in followed or _is_nested_number(columns, leaf)]
+    annotated |= {path[:-1] for path in annotated}  # a tuple's members have no type of their own
+    loose = (leaf for leaf in found if leaf[0] not in annotated)
+    return [leaf for leaf in loose if leaf[0] not in followed or _is_nested_number(columns, leaf)]
 
 
-def _is_nested_number(columns: Columns, leaf: tuple[Path, pa.DataType, int]) -> bool:
+def _is_nested_number(columns: Columns, leaf: Leaf) -> bool:
     path, kind, depth = leaf
     return len(path) == 1 and depth > 1 and path[0] not in columns.roles.per_token and not is_text(kind)
 
 
-def by_name(columns: Columns, texts: tuple[TextField, ...]) -> list[str]:
+def by_name(columns: Columns, texts: tuple[TextField, ...], loose: list[Leaf]) -> list[str]:
     """The columns that a name and a type give away."""
     found = [name for name in names.MODEL_INPUTS if name in columns.types]
-    loose = loose_leaves(columns, texts)
     numbers = {path for path, kind, _ in loose if pa.types.is_integer(kind)}
     tokenized = any(field.tokenized for field in texts)
     for path, kind, depth in loose:
@@ -73,23 +78,23 @@ def by_name(columns: Columns, texts: tuple[TextField, ...]) -> list[str]:
     return found
 
 
-def suspects(columns: Columns, texts: tuple[TextField, ...]) -> tuple[Path, ...]:
+def suspects(loose: list[Leaf]) -> tuple[Path, ...]:
     """The strings that may hold spans or tags, which only their values can show."""
     return tuple(
         path
-        for path, kind, _ in loose_leaves(columns, texts)
+        for path, kind, _ in loose
         if isinstance(kind, pa.BaseExtensionType)
         or (is_text(kind) and any(map(_ANNOTATION.fullmatch, names.words(path[-1]))))
     )
 
 
-def in_sample(columns: Columns, texts: tuple[TextField, ...]) -> list[str]:
+def in_sample(columns: Columns, loose: list[Leaf]) -> list[str]:
     """The columns that the rows give away. Those that their names do not make suspect get a quick look."""
     if columns.rows is None:
         return []
-    strings = tuple(path for path, kind, depth in loose_leaves(columns, texts) if is_text(kind) and not depth)
+    strings = tuple(path for path, kind, depth in loose if is_text(kind) and not depth)
     plain = tuple(path for path in strings if len(path) == 1 and path[0] not in names.JOINED)
-    return by_value(columns.rows, suspects(columns, texts)) + by_value(columns.rows.slice(0, 5), plain)
+    return by_value(columns.rows, suspects(loose)) + by_value(columns.rows.slice(0, 5), plain)
 
 
 def by_value(table: pa.Table, paths: tuple[Path, ...]) -> list[str]:
@@ -118,7 +123,7 @@ def _like_offsets(path: Path, kind: pa.DataType, depth: int) -> bool:
     words, nested = names.words(path[-1]), len(path) > 1
     if not words or any(map(_NOT_IN_TEXT.fullmatch, words)):
         return False
-    if isinstance(kind, pa.BaseExtensionType):  # lists of mixed values, such as [[0, 4, "LOC"]]
+    if isinstance(kind, pa.BaseExtensionType):  # lists of mixed values, such as [[0, 1, "works for"]]
         return depth > 1
     in_text = [bool(_IN_TEXT.fullmatch(word)) for word in words]
     placed = any(map(_PLACE.fullmatch, words))

@@ -16,6 +16,7 @@ from ..targets.multi_label import written_list
 from ..targets.number import as_number
 from . import names
 from .columns import Columns
+from .spans import entity_spans
 
 _ENTITIES = (Holds.ENTITIES, Holds.ENTITIES_OR_POS, Holds.UNNAMED_TAGS)
 _MARKED_ROWS = 1000  # that are searched for markers
@@ -43,6 +44,11 @@ def label_column(columns: Columns, texts: tuple[TextField, ...]) -> str | None:
     ):
         likely += [name for name in single if names.SCORES.fullmatch(name)]
     return next(iter(likely), None)
+
+
+def verdict_column(columns: Columns) -> str | None:
+    verdicts = columns.distinct(("answer",)) if "answer" in columns.strings else None
+    return "answer" if verdicts and set(verdicts) <= {"accept", "reject", "ignore"} else None
 
 
 def is_relation(columns: Columns, texts: tuple[TextField, ...], label: str | None) -> bool:
@@ -99,7 +105,7 @@ def _parts_of_speech(texts: tuple[TextField, ...]) -> Tags | None:
 
 
 def _spans(columns: Columns, texts: tuple[TextField, ...]) -> CharacterSpans | None:
-    found = [span for span in texts[0].spans if not span.answer and not span.role]
+    found = entity_spans(texts[0])
     named = [span for span in found if span.start[0] == columns.roles.label]
     return CharacterSpans(span.start[0]) if (span := next(iter(named + found), None)) else None
 

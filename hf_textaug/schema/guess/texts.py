@@ -1,5 +1,7 @@
 """Which columns hold the text."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 
 from ...errors import TextAugError
@@ -7,7 +9,7 @@ from ..fields import Chat, Quote, TextField
 from ..nested import is_list, is_text, leaves
 from . import names
 from .columns import Columns
-from .spans import span_columns
+from .spans import span_columns, token_table
 from .token_columns import is_per_token_name, token_columns
 
 
@@ -28,8 +30,12 @@ def text_fields(columns: Columns) -> tuple[TextField, ...]:
             per_token = token_columns(columns, name, own)
             joined = joined if len(texts) == 1 else None
             fields.append(TextField(name, True, spans=spans[name], token_columns=per_token, joined=joined))
-        elif is_text(columns.types[name]):
-            fields.append(TextField(name, edited=name in edited, spans=spans[name]))
+        elif is_text(columns.types[name]) or _key(columns, name):
+            field = TextField(name, edited=name in edited, spans=spans[name], key=_key(columns, name))
+            if len(texts) == 1:
+                hashes = tuple(own for own in names.HASHES if own in columns.types)
+                field = replace(field, token_table=token_table(columns), hashes=hashes)
+            fields.append(field)
         elif (chat := _chat(columns, name)) and not spans[name]:
             fields.append(TextField(name, chat=chat))
         else:
@@ -79,7 +85,7 @@ def _found(columns: Columns) -> list[str]:
     messages = names.first_named(["messages"], [name for name in columns.types if columns.keys(name)])
     if messages and named not in ("text", "sentence"):
         return [messages]
-    if name := named or tokens:
+    if name := named or tokens or ("data" if _key(columns, "data") else None):
         return [name]
     label = roles.label or names.first_named(names.LABELS, columns.strings)
     others = chats or [name for name in columns.strings if name not in (label, roles.id)]
@@ -100,7 +106,15 @@ def _tokens_lead(columns: Columns, tokens: str) -> bool:
         return True
     # `words` may be keywords. And spans beside a sentence count its characters.
     sentence = names.first_named(names.TEXTS, columns.strings)
-    return tokens != "words" and not (sentence and span_columns(columns, [sentence], [])[sentence])
+    return tokens not in ("word", "words") and not (
+        sentence and span_columns(columns, [sentence], [])[sentence]
+    )
+
+
+def _key(columns: Columns, name: str) -> str | None:
+    """Where the text is in a column of objects, such as Label Studio's `data`."""
+    strings = [key for key, (kind, depth) in columns.keys(name).items() if is_text(kind) and not depth]
+    return strings[0] if len(strings) == 1 else names.first_named(names.TEXTS, strings)
 
 
 def _chat(columns: Columns, name: str) -> Chat | None:

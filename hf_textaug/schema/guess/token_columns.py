@@ -12,6 +12,8 @@ from ..nested import column, is_text, lengths
 from . import names
 from .columns import Columns
 
+_OF_A_TREE = {"deprel": Holds.DEPENDENCIES, "deps": Holds.GRAPH, "misc": Holds.SPACING}
+
 
 def is_per_token_name(name: str) -> bool:
     return name in names.HEADS or any(p.fullmatch(name) for p in (names.ENTITY_TAGS, names.ALWAYS_PER_TOKEN))
@@ -50,8 +52,8 @@ def _described(columns: Columns, name: str) -> TokenColumn:
     roles, kind = columns.roles, columns.types[name].value_type
     if name in names.HEADS:
         return TokenColumn(name, Holds.HEADS)
-    if name == "deps" and "head" in columns.lists:
-        return TokenColumn(name, Holds.GRAPH)
+    if name in _OF_A_TREE and is_text(kind) and set(names.HEADS).intersection(columns.lists):
+        return TokenColumn(name, _OF_A_TREE[name])
     if name == "id":
         return TokenColumn(name, Holds.POSITIONS)
     if not is_text(kind) and not pa.types.is_integer(kind):

@@ -23,6 +23,7 @@ class Classes(Target):
         "accuracy": scores.accuracy,
         "semeval_f1": scores.semeval_f1,
         "kbp37_f1": scores.kbp37_f1,
+        "relation_f1": scores.relation_f1,
     }
 
     def values(self, table: pa.Table, schema: Described) -> list[Any]:

@@ -11,6 +11,8 @@ import numpy as np
 
 from .. import schemes
 
+UNRELATED = "no_relation"
+NO_RELATION = ("Other", "other", UNRELATED, "NA", "none")  # the labels of entities that have no relation
 DIRECTION = re.compile(r"\((e1,e2|e2,e1)\)$")
 
 
@@ -90,6 +92,15 @@ def _micro_f1(metric: str, predicted: set[Any], true: set[Any], accuracy: float 
     """The F1 of items whose first member is their class."""
     per_class = _f1(*([item[0] for item in group] for group in (predicted & true, predicted, true)))
     return Scores(metric, 2 * len(predicted & true) / max(len(predicted) + len(true), 1), accuracy, per_class)
+
+
+def relation_f1(predictions: Sequence, references: Sequence) -> Scores:
+    """Micro-averaged F1 of the pairs that have a relation, as in TACRED."""
+    predicted, true = (
+        {(label, row) for row, label in enumerate(labels) if label not in NO_RELATION}
+        for labels in (predictions, references)
+    )
+    return _micro_f1("relation_f1", predicted, true, _accuracy(predictions, references))
 
 
 def entity_f1(predictions: Sequence, references: Sequence) -> Scores:

@@ -9,18 +9,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 
 from ...errors import RowError
 from .. import schemes
-from ..nested import column, lengths
+from ..nested import column, flatten, lengths
+from ..token_table import WORD
 from . import scores
 from .base import Described, Metric, Target
 from .labels import class_labels, label_name, needs_names
 
 Span = tuple[str, int, int]  # a label, a start and an end
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = regex.compile(rf"(?V1)[[\w\p{{M}}\u200c\u200d]--[{_UNSPACED}]]+|(?!\s)\X")
 _UNTYPED = "entity"  # the label of a span that has none
 
 
@@ -127,7 +125,7 @@ class CharacterSpans(PerWord):
 
     def values(self, table: pa.Table, schema: Described) -> list[Any]:
         field = schema.texts[0]
-        text = column(table, field.column)
+        text = column(table, field.column) if field.tokenized else flatten(table, field.path)[0]
         sizes = lengths(text) if field.tokenized else pc.utf8_length(text).fill_null(0).to_numpy()
         described = next(span for span in field.spans if span.start[0] == self.column)
         spans, given = described.read(table, sizes)
@@ -138,7 +136,9 @@ class CharacterSpans(PerWord):
             values[row].append((label or _UNTYPED, start, end))
         # An empty list says that a row has no entities. An empty cell says nothing.
         blank = table[self.column].is_null().to_pylist()
-        return [None if unknown else own for unknown, own in zip(blank, values, strict=True)]
+        return [
+            None if unknown else list(dict.fromkeys(own)) for unknown, own in zip(blank, values, strict=True)
+        ]
 
     def learned(self, table: pa.Table, schema: Described) -> Self:
         labels = [label for spans in self.read(table, schema) for label, _, _ in spans]
@@ -155,7 +155,7 @@ class CharacterSpans(PerWord):
     def words(self, text: str | list[str]) -> Words:
         if not isinstance(text, str):
             return Words.of_tokens(text)
-        found = list(_WORD.finditer(text))
+        found = list(WORD.finditer(text))
         return Words([word[0] for word in found], [w.start() for w in found], [w.end() for w in found])
 
     def to_tags(self, value: list[Span], words: Words) -> list[str]:

@@ -1,0 +1,1 @@
+"""Rows for other libraries' training loops."""
