@@ -21,6 +21,7 @@ from typing import Any
 import datasets
 from few_label_tasks import TASKS, Task
 
+import hf_textaug as ta
 from hf_textaug import versions
 from hf_textaug.inference.device import fast_autocast
 from hf_textaug.models import Settings, fit
@@ -35,6 +36,7 @@ ARMS = {
     "setfit": "SetFit",
     "plain": "`auto`, no augmentation",
     "auto": "`auto`",
+    "copies": "`auto` on `augment`'s output",
     "unlabelled": "`auto` with unlabelled rows",
     "taught": "Word model with a teacher",
 }
@@ -65,7 +67,7 @@ def own_score(task: Task, arm: str, seed: int, args: argparse.Namespace) -> floa
         model=model or task.word_model, teacher=teacher, lang=task.lang, metric=task.metric, **words
     )
     classifier = fit(
-        task.train,
+        ta.augment(task.train, ta.auto(task.train, task.lang, seed)) if arm == "copies" else task.train,
         unlabelled=task.unlabelled if arm in ("unlabelled", "taught") else None,
         method=None if arm in ("plain", "frozen") else "auto",
         settings=settings,

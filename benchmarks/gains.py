@@ -19,11 +19,12 @@ RESULTS = Path(__file__).parent / "results" / "gains"
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-# Title, language, training file and test file. IndoRE has no split, so the study holds a fifth back.
+# Title, language, training file and test file. Where there is no split, the study holds a fifth back.
 CORPORA = {
     "semeval": ("SemEval", "en", "semeval2010_task8/TRAIN_FILE.TXT", "semeval2010_task8/TEST_FILE_FULL.TXT"),
     "kbp37": ("KBP37", "en", "kbp37/train.txt", "kbp37/test.txt"),
     "indore": ("Hindi IndoRE", "hi", "indore_hi/hindi_indore.tsv", None),
+    "fewrel": ("FewRel's NYT set", "en", "fewrel_nyt/val_nyt.json", None),
     "wnut17": ("WNUT-17", "en", "wnut17/wnut17train.conll", "wnut17/emerging.test.annotated"),
     "uner": (
         "Swedish UNER",
@@ -60,6 +61,7 @@ EXPERIMENTS = [
     Experiment("relations", "kbp37", 1, 3, methods=()),
     Experiment("relations", "kbp37", 1, 1, "att-blstm", methods=()),
     Experiment("relations", "indore", 0.1, 5),
+    Experiment("relations", "fewrel", 0.1, 5),
     Experiment("variants", "semeval", 0.1, 5, variant="lexical features"),
     Experiment("variants", "semeval", 0.1, 3, variant="default vectors"),
     Experiment("variants", "semeval", 1, 1, variant="default vectors"),

@@ -109,20 +109,24 @@ class Paraphrase(Rewriter):
 
     def _messages(self, sentence: Sentence, label: str, batch: Batch) -> list[dict[str, str]]:
         text, lines = " ".join(sentence.text.split()), [_INSTRUCTION]
-        if shown := [other for other in (self.pool or {}).get(label, ()) if text not in other][:_SHOWN]:
+        # A text is not its own example. Yet a label has only two sets of them, so that its prompts begin alike.
+        others = (self.pool or {}).get(label, ())
+        sets = others[:_SHOWN], others[_SHOWN : 2 * _SHOWN]
+        if shown := next((some for some in sets if not any(text in other for other in some)), ()):
             lines += [f'The text has the label "{label}", as these have:', *(f"- {other}" for other in shown)]
             if rival := batch.cues and batch.cues.rival(label):
                 like = next(iter((self.pool or {}).get(rival, ())), "")
                 lines += [f'It must not come to have the label "{rival}", as this has:', f"- {like}"]
-        if sentence.kept:
-            lines.append(f"Keep these unchanged and in this order: {', '.join(sentence.kept)}")
         messages = [{"role": "system", "content": "\n".join(lines)}]
         for old, new in _EXAMPLES.items() if self.lang in (None, "en") else ():
             messages += [
                 {"role": "user", "content": f"Rewrite: {old}"},
                 {"role": "assistant", "content": new},
             ]
-        return [*messages, {"role": "user", "content": f"Rewrite: {text}"}]
+        kept = (
+            f" (keep these unchanged and in this order: {', '.join(sentence.kept)})" if sentence.kept else ""
+        )
+        return [*messages, {"role": "user", "content": f"Rewrite{kept}: {text}"}]
 
     def _keeps_label(self, text: str, reply: str, label: str, batch: Batch) -> bool:
         """By the cues, the label must still lead, or be no further behind than it was."""

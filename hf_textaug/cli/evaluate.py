@@ -27,23 +27,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..experiments import robustness
     from ..io import read
     from ..models import Classifier
 
     rows = read(args.test, **{"split": "test", **read_options(args)})
     classifier = Classifier.load(args.model)
-    examples = classifier.examples(rows, **role_options(args))
-    say(examples.schema.described(test=len(rows)))
+    examples = classifier.examples(rows, **role_options(args)).accepted()
+    say(examples.schema.described(test=len(examples)))
     scores = classifier.score(examples, args.metric)
     perturbed = None
     if args.under is not None:
+        from ..experiments import robustness
+
         perturbed = robustness(classifier, examples, args.under or None, lang=args.lang, metric=args.metric)
     if args.json:
         under = {"under": asdict(perturbed)["under"]} if perturbed else {}
-        print(json.dumps({**asdict(scores), "rows": len(rows), **under}))
+        print(json.dumps({**asdict(scores), "rows": len(examples), **under}))
         return
-    print(f"{scores.metric}: {scores.score:.2%} on {len(rows):,} rows")
+    print(f"{scores.metric}: {scores.score:.2%} on {len(examples):,} rows")
     if scores.per_class:
         print("\n    F1  class")
     for label, f1 in scores.per_class.items():

@@ -1,7 +1,8 @@
 """Label rows with a trained model."""
 
 import argparse
-from typing import Any
+from collections import deque
+from itertools import chain
 
 from ..errors import TextAugError
 from .evaluate import printable
@@ -28,32 +29,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..io import check_output, read, write
-    from ..models import Classifier
-    from ..schema.json_values import dumps
+    from ..io import check_output, tables, write
+    from ..models import Classifier, is_main_process
+    from ..models.labelling import PREDICTION, Labeller
 
-    rows = read(args.input, empty_rows=True, **read_options(args))
     if args.output:
         check_output(args.output, overwrite=args.overwrite, inputs=[args.input, args.model])
-        if "prediction" in rows.column_names:
-            raise TextAugError(f"{args.input} already has a column named 'prediction'. Rename it.")
-    classifier = Classifier.load(args.model)
-    roles, columns = role_options(args), {}
-    if args.entities or classifier.reads_documents(rows, **roles):
-        say(f"Finding the relations among the entities of {len(rows):,} rows.")
-        predictions = classifier.predict_relations(rows, args.entities, **roles)
-        as_text: Any = dumps
+    parts = tables(args.input, empty_rows=True, **read_options(args))
+    first = next(parts)
+    if args.output and PREDICTION in first.column_names:
+        raise TextAugError(f"{args.input} already has a column named {PREDICTION!r}. Rename it.")
+    labeller = Labeller.of(Classifier.load(args.model), first, args.entities, role_options(args))
+    labelled = labeller.stream(chain([first], parts))
+    if not is_main_process():
+        deque(labelled, 0)  # it does its share, and the first process writes
+    elif args.output:
+        write((labeller.table(*part) for part in labelled), args.output, overwrite=args.overwrite)
     else:
-        examples, as_text = classifier.examples(rows, **roles), classifier.target.as_text
-        say(examples.schema.described(input=len(rows)))
-        predictions, confidences = classifier.predict_with_confidence(examples)
-        if None not in confidences:
-            name = "prediction_confidence" if "confidence" in rows.column_names else "confidence"
-            columns[name] = [round(confidence or 0.0, 4) for confidence in confidences]
-    if not args.output:
-        for prediction in predictions:
-            print(printable(as_text(prediction)))
-        return
-    for name, values in ({"prediction": predictions} | columns).items():
-        rows = rows.add_column(name, values)
-    write(rows, args.output, overwrite=args.overwrite)
+        for _, predictions, _ in labelled:
+            print("".join(f"{printable(labeller.as_text(each))}\n" for each in predictions), end="")
+    say(labeller.described())

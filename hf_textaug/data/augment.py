@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..augmenters import Augmenter
-from ..schema.sources import BATCH_ROWS, in_arrow, is_frame, tables, training_split
+from ..schema.sources import BATCH_ROWS, as_table, in_arrow, is_frame, tables, training_split
 from .copies import ADDED, FRESH, Copier, Summary, row_keys
 
 _STATUS = "__status__"  # a column, since a mapped function may run in another process or not at all
@@ -64,7 +64,7 @@ def augment(
     else:
         result = _copied(train, copier, added, drop_duplicates, num_proc)
     if is_frame(given):
-        result = copied_frame(given, result, copier.schema)
+        result = copied_frame(given, as_table(result), copier.schema)
     if not isinstance(data, Mapping):
         return result
     splits = {name: result if name == "train" else _as_originals(rows, added) for name, rows in data.items()}

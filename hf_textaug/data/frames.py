@@ -9,7 +9,7 @@ from ..errors import TextAugError
 from ..io import word_rows
 from ..schema import Schema
 from ..schema.json_values import python_values
-from ..schema.sources import as_table, frame_table, is_frame, not_a_data_set
+from ..schema.sources import frame_table, is_frame, not_a_data_set
 
 
 def as_dataset(data: Any) -> Dataset:
@@ -28,9 +28,8 @@ def as_dataset(data: Any) -> Dataset:
     raise not_a_data_set(data)
 
 
-def copied_frame(frame: Any, rows: Dataset, schema: Schema) -> Any:
-    """`rows`, which are copies of those of `frame`, with its types and with whatever no edit touches."""
-    table = as_table(rows)
+def copied_frame(frame: Any, table: pa.Table, schema: Schema) -> Any:
+    """The rows of `table`, which are copies of those of `frame`, with its types and with whatever no edit touches."""
     if word_rows.sentence_column(frame_table(frame)):
         return next(word_rows.as_words([table])).to_pandas()
     copied = frame.iloc[table["source_index"].to_numpy()].copy()

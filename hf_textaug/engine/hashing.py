@@ -1,5 +1,7 @@
 """Hashes that are the same in every process, and a table that kernels can look them up in."""
 
+from typing import Any
+
 import numpy as np
 
 from .characters import SEPARATOR, lower, read
@@ -27,7 +29,7 @@ def below(draw: int, count: int) -> int:
 
 @helper
 def hash_bytes(data: Array, start: int, stop: int) -> int:
-    value = np.int64(stop - start)
+    value: Any = np.int64(stop - start)
     while start + 8 <= stop:
         eight = 0
         for k in range(8):  # compiles to one load

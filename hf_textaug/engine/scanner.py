@@ -103,6 +103,8 @@ def _bracket_end(data: Array, start: int, stop: int) -> int:
 @helper
 def _closing_tag_end(data: Array, start: int, end: int, stop: int) -> int:
     """For the tag from `start` to `end`, such as [E1] or <a href="…">: where its [/E1] or </a> ends, or `end`."""
+    if end - start == 3 and data[start + 1] in (ord("s"), ord("p")):  # these wrap a sentence or a paragraph
+        return end
     size = 1
     while start + size < end - 1 and data[start + size] != ord(" "):
         size += 1

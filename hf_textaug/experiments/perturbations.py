@@ -90,7 +90,7 @@ def robustness(
         24
     """
     model = classifier if isinstance(classifier, Classifier) else Classifier.load(classifier)
-    clean = model.examples(rows, **roles)
+    clean = model.examples(rows, **roles).accepted()
     model.check(clean)
     score = model.target.metrics[metric := model.target.metric(metric or model.metric)]
     lang = lang or model.run.get("settings", {}).get("lang")

@@ -13,13 +13,12 @@ from ..cache import KeyValueCache
 from ..errors import TextAugError
 from ..storage import digest
 from .checkpoint import Checkpoint
-from .translator import seeded_sampler
+from .generation import generate
 
 KEY_VARIABLE = "HF_TEXTAUG_API_KEY"
 ATTEMPTS, FIRST_PAUSE, LONGEST_PAUSE, TIMEOUT = 4, 1.0, 60.0, 120.0  # the last three in seconds
 _BUSY = (408, 409, 425, 429, 500, 502, 503, 504)
-_BATCH = 16
-_CHUNK = 64  # replies between two writes to the cache
+_CHUNK = 64  # replies that are generated at once, and then written to the cache
 
 
 class Request(NamedTuple):
@@ -52,43 +51,17 @@ class Chat:
             found = self._served(asked, cache) if self.base_url else self._generated(asked)
             return [reply.encode(errors="replace") for reply in found]
 
-        stored = cache.get_or_compute(sorted(keys, key=lambda key: (len(key), key)), compute, _CHUNK)
+        stored = cache.get_or_compute(sorted(keys), compute, _CHUNK)  # so that chats that begin alike meet
         return [stored[key].decode() for key in keys]
 
     def _generated(self, requests: list[Request]) -> list[str]:
-        import torch
-
-        checkpoint, replies = Checkpoint.load(self.model), []
-        # In float32, so that a close call between two words falls the same way in every batch.
-        model, tokenizer = checkpoint.model("AutoModelForCausalLM", exact=True), checkpoint.tokenizer()
-        if not tokenizer.chat_template:
+        checkpoint = Checkpoint.load(self.model)
+        if not checkpoint.tokenizer().chat_template:
             raise TextAugError(
                 f"{checkpoint} is no chat model: it has no chat template. Name an instruction-tuned one."
             )
-        for start in range(0, len(requests), _BATCH):
-            some = requests[start : start + _BATCH]
-            prompts = tokenizer.apply_chat_template(
-                [each.messages for each in some], add_generation_prompt=True
-            )
-            width, pad = max(map(len, prompts["input_ids"])), tokenizer.eos_token_id
-            ids = [[pad] * (width - len(row)) + row for row in prompts["input_ids"]]
-            mask = [[0] * (width - len(row)) + [1] * len(row) for row in prompts["input_ids"]]
-            sampler = (
-                [seeded_sampler([each.seed for each in some], self.temperature)] if self.temperature else []
-            )
-            with torch.inference_mode():
-                generated = model.generate(
-                    torch.tensor(ids, device=model.device),
-                    attention_mask=torch.tensor(mask, device=model.device),
-                    do_sample=False,
-                    max_new_tokens=max(each.most_tokens for each in some),
-                    logits_processor=sampler,
-                    pad_token_id=pad,
-                )
-            for each, new in zip(some, generated[:, width:].tolist(), strict=True):
-                ended = pad in new[: each.most_tokens]  # a row that has ended is padded
-                replies.append(tokenizer.decode(new, skip_special_tokens=True) if ended else "")
-        return replies
+        chats, seeds, limits = zip(*requests, strict=True)
+        return generate(checkpoint, chats, seeds, limits, self.temperature)
 
     def _served(self, requests: list[Request], cache: KeyValueCache) -> list[str]:
         from huggingface_hub import InferenceClient

@@ -94,16 +94,21 @@ def classify(texts: Sequence[str], model: str | Path | Checkpoint) -> list[int]:
 
 
 def batches(
-    ids: Sequence[Sequence[int]], pad: int | None, device: Any
+    ids: Sequence[Sequence[int]], pad: int | None, device: Any, own_width: bool = False
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:
-    """Batches of about equal length and size: which of `ids` each holds, and its inputs for a model."""
+    """Batches of about equal length and size: which of `ids` each holds, and its inputs for a model.
+
+    With `own_width`, a row's padding depends on that row alone, and so does how bfloat16 rounds its result.
+    """
     import torch
 
-    order = sorted(range(len(ids)), key=lambda row: -len(ids[row]))
+    widths = [max(1, len(row) + (-len(row) % 4 if own_width else 0)) for row in ids]
+    order = sorted(range(len(ids)), key=lambda row: -widths[row])
     start = 0
     while start < len(order):
-        width = max(1, len(ids[order[start]]))
+        width = widths[order[start]]
         rows = order[start : start + max(1, BATCH_TOKENS[device.type] // width)]
+        rows = [row for row in rows if widths[row] == width or not own_width]
         start += len(rows)
         padded = [[*ids[row], *[pad or 0] * (width - len(ids[row]))] for row in rows]
         mask = torch.arange(width) < torch.tensor([len(ids[row]) for row in rows])[:, None]

@@ -13,7 +13,7 @@ from ..data.online import Online
 from ..errors import TextAugError
 from ..models import Examples
 from ..models.inputs.collator import DataCollatorForRelations, Encoded
-from ..schema.sources import as_table
+from ..schema.sources import as_table, in_arrow
 from ..schema.targets import Classes
 
 
@@ -34,13 +34,14 @@ class Tokenized(Online):
         label2id: Mapping[Any, int] | None,
         max_length: int | None,
     ) -> None:
-        super().__init__(data, augmenter, None)
         assert augmenter.schema is not None
         self.schema = augmenter.schema
+        rows = Examples(as_table(data), self.schema).accepted()
+        super().__init__(in_arrow(Dataset(rows.table)), augmenter, None)
         self.collator = DataCollatorForRelations(tokenizer, label2id, max_length=max_length)
         # A stock tokenizer reads the markers as text.
         self.collator.entities = self.schema.relation and self.collator.inputs.has_markers
-        target = Examples(as_table(data), self.schema).learned_target()
+        target = rows.learned_target()
         classes = self.collator.classes or target.classes
         if isinstance(target, Classes) and not label2id and _are_ids(classes):
             classes = tuple(range(max(classes) + 1))  # a class that these rows lack keeps its number
@@ -51,7 +52,7 @@ class Tokenized(Online):
     def encode(self, data: Any) -> Dataset:
         """Other rows, such as those for evaluation: not edited, and with the same numbers for the labels."""
         table = as_table(as_dataset(data))
-        return Dataset.from_dict(self._encoded(Examples(table, self.schema.applied_to(table))))
+        return Dataset.from_dict(self._encoded(Examples(table, self.schema.applied_to(table)).accepted()))
 
     def _plain(self, table: pa.Table) -> Encoded:
         return self._encoded(Examples(table, self.schema))

@@ -72,7 +72,7 @@ def _words_only(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]
 
 
 def _sample(head: list[str]) -> tuple[bool, list[Sentence]]:
-    tabs = any("\t" in line.strip(" \t") for line in head[:1000])
+    tabs = any("\t" in line.strip(" \t") for line in head[:1000] if not line.startswith("# "))
     return tabs, list(_sentences(enumerate(head[:20_000], 1), tabs))
 
 
@@ -93,7 +93,7 @@ def recognise(head: list[str], tagged: bool = False) -> bool:
     columns = _columns(sample)
     if len(columns) < 2 or any(" " in token.strip() for token in columns[0][:50]):
         return False
-    if any(all(map(_TAG.fullmatch, column)) for column in columns[1:]):
+    if any(all(map(_TAG.fullmatch, column)) for column in columns[1:]) or _tags_first(columns):
         return True
     if tagged:
         return False
@@ -102,9 +102,16 @@ def recognise(head: list[str], tagged: bool = False) -> bool:
     return even and words and 1 < len(sample) < len(columns[0]) / 2
 
 
+def _tags_first(columns: list[tuple[str, ...]]) -> bool:
+    """As in MIT's corpora, where the word follows its tag."""
+    return [all(map(_TAG.fullmatch, column)) for column in columns] == [True, False]
+
+
 def _names(columns: list[tuple[str, ...]], numbered: bool) -> list[str]:
     if numbered and len(columns) == len(CONLLU):
         return CONLLU
+    if not numbered and _tags_first(columns):
+        return ["ner_tags", "tokens"]
     second = 3 if numbered else 2  # columns are named by their place in the file
     names = ["tokens", *(f"column_{second + i}" for i in range(len(columns) - 1))]
     tags = [i for i in range(1, len(columns)) if all(map(_TAG.fullmatch, columns[i]))]
@@ -117,13 +124,13 @@ def _names(columns: list[tuple[str, ...]], numbered: bool) -> list[str]:
     return names
 
 
-def shape(file: InputFile) -> str:
-    """The format that writes rows as this file has them."""
-    _, sample = _sample(file.head)
+def shape(file: InputFile) -> tuple[str, dict[str, Any]]:
+    """The format that writes rows as this file has them, and the options of its writer."""
+    tabs, sample = _sample(file.head)
     width = len(_columns(sample))
     if width <= 2 or not _is_numbered(sample):
-        return "conll"
-    return "conllu" if width == len(CONLLU) + 1 else "iob2"
+        return "conll", {"gap": "\t" if tabs else " ", "tags_first": _tags_first(_columns(sample))}
+    return "conllu" if width == len(CONLLU) + 1 else "iob2", {}
 
 
 def read(file: InputFile) -> Iterator[pa.Table]:
@@ -193,7 +200,12 @@ def _comments(row: dict[str, Any], tokens: list[str]) -> Iterator[str]:
 
 
 def write(
-    tables: Iterable[pa.Table], out: IO[bytes], numbered: bool = False, universal: bool = False
+    tables: Iterable[pa.Table],
+    out: IO[bytes],
+    numbered: bool = False,
+    universal: bool = False,
+    gap: str = "\t",
+    tags_first: bool = False,
 ) -> None:
     count = 0
     for table in tables:
@@ -213,8 +225,9 @@ def write(
             lines += _comments(row, tokens)
             if note:
                 lines.append(f"# {note}")
-            for place, line in enumerate(map("\t".join, zip(*columns, strict=True)), 1):
-                if line.count("\t") >= len(names) or "\n" in line or "\r" in line:
+            for place, fields in enumerate(zip(*columns, strict=True), 1):
+                line = gap.join(fields[::-1] if tags_first else fields)
+                if line.count(gap) >= len(names) or "\n" in line or "\r" in line:
                     raise RowError(count, "CoNLL cannot hold a tab or a line break in a token. Write .jsonl.")
                 lines.append(f"{place}\t{line}" if numbered else line)
             lines.append("")

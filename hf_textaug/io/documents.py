@@ -20,15 +20,21 @@ from .input_file import InputFile, batches
 BRAT_COLUMNS = ("file", "text", "entities", "relations", "notes")
 _COPY = re.compile(r"(.*)\.copy(\d{1,9})")
 _ENTITY = re.compile(r"(T\S*)\t(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
-_RELATION = re.compile(r"(R\S*)\t(\S+) Arg1:(T\S*) Arg2:(T\S*)\s*")
+_RELATION = re.compile(r"(R\S*)\t(\S+) (\S+):(T\S*) (\S+):(T\S*)\s*")
+_LINK = re.compile(r"N\S*\t\S+ (T\S*) .*")  # to a knowledge base
+_RELATION_KEYS = ("id", "label", "head_role", "head", "tail_role", "tail")
 _STRING = pa.string()
 _BRAT = {
     "file": _STRING,
     "text": _STRING,
+    # An entity in several `fragments` covers all from the first to the last, and they count from its start.
     "entities": pa.list_(
-        pa.struct({"id": _STRING, "label": _STRING, "start": pa.int64(), "end": pa.int64(), "text": _STRING})
+        pa.struct(
+            {"id": _STRING, "label": _STRING, "start": pa.int64(), "end": pa.int64()}
+            | dict.fromkeys(("text", "fragments", "link"), _STRING)
+        )
     ),
-    "relations": pa.list_(pa.struct(dict.fromkeys(("id", "label", "head", "tail"), _STRING))),
+    "relations": pa.list_(pa.struct(dict.fromkeys(_RELATION_KEYS, _STRING))),
     "notes": _STRING,  # events, attributes and comments, which refer to entities by their ids
 }
 _UNLABELLED = ("unsup", "unlabelled", "unlabeled")
@@ -56,9 +62,9 @@ def _tables(files: Sequence[InputFile], rows: Iterable[Row], types: dict[str, An
         yield pa.Table.from_pylist(batch, schema)
 
 
-def read_classes(files: Sequence[InputFile]) -> Iterator[pa.Table]:
+def read_classes(files: Sequence[InputFile], root: Path) -> Iterator[pa.Table]:
     def row(file: InputFile) -> Row:
-        label = file.path.parent.name
+        label = file.path.relative_to(root).parts[0]
         return {"text": _content(file).strip(), "label": None if label in _UNLABELLED else label}
 
     return _tables(files, map(row, files), {"text": _STRING, "label": _STRING})
@@ -69,23 +75,31 @@ def read_brat(files: Sequence[InputFile]) -> Iterator[pa.Table]:
     return _tables(files, map(_brat_row, files), _BRAT)
 
 
+def _ranges(spelled: str, shift: int = 0) -> list[tuple[int, ...]]:
+    return [tuple(int(edge) + shift for edge in part.split()) for part in spelled.split(";")]
+
+
+def _spelled(ranges: list[tuple[int, ...]], shift: int = 0) -> str:
+    return ";".join(f"{start + shift} {end + shift}" for start, end in ranges)
+
+
 def _brat_row(file: InputFile) -> Row:
     source, entities, relations, notes = replace(file, path=file.path.with_suffix(".txt")), [], [], []
+    links = defaultdict(list)
     for number, line in enumerate(_content(file).split("\n"), 1):
         if entity := _ENTITY.fullmatch(line):
             entities.append((number, entity))
         elif relation := _RELATION.fullmatch(line):
-            relations.append(dict(zip(("id", "label", "head", "tail"), relation.groups(), strict=True)))
+            relations.append(dict(zip(_RELATION_KEYS, relation.groups(), strict=True)))
+        elif link := _LINK.fullmatch(line):
+            links[link[1]].append(line)
         elif re.match(r"[REAMN#*]\S*\t", line):
             notes.append(line)
         elif line.strip():
             raise file.error(f"expected a line such as 'T1<TAB>PER 0 3<TAB>Ann', not {line!r:.80}.", number)
 
-    def ranges(entity: re.Match[str]) -> list[tuple[int, ...]]:
-        return [tuple(map(int, part.split())) for part in entity[3].split(";")]
-
     def misplaced(text: str) -> list[tuple[int, re.Match[str]]]:
-        covered = (" ".join(text[start:end] for start, end in ranges(entity)) for _, entity in entities)
+        covered = (" ".join(text[start:end] for start, end in _ranges(entity[3])) for _, entity in entities)
         return [
             own for own, words in zip(entities, covered, strict=True) if words.split() != own[1][4].split()
         ]
@@ -96,11 +110,13 @@ def _brat_row(file: InputFile) -> Row:
         raise file.error(
             f"{source.path.name} does not have {entity[4]!r:.80} at {entity[3]}. Correct it.", number
         )
-    spans = [
-        {"id": entity[1], "label": entity[2], "start": start, "end": end, "text": text[start:end]}
-        for _, entity in entities
-        for start, end in ranges(entity)
-    ]
+    spans = []
+    for _, entity in entities:
+        parts = _ranges(entity[3])
+        start, end = min(part[0] for part in parts), max(part[1] for part in parts)
+        span = {"id": entity[1], "label": entity[2], "start": start, "end": end, "text": text[start:end]}
+        fragments = _spelled(parts, -start) if len(parts) > 1 else None
+        spans.append(span | {"fragments": fragments, "link": "\n".join(links[entity[1]]) or None})
     name = copy[1] if (copy := _COPY.fullmatch(file.path.stem)) else file.path.stem
     return {"file": name, "text": text, "entities": spans, "relations": relations, "notes": "\n".join(notes)}
 
@@ -135,15 +151,17 @@ def write_classes(tables: Iterable[pa.Table], folder: Path) -> None:
 
 def write_brat(tables: Iterable[pa.Table], folder: Path) -> None:
     for name, row in _named_rows(tables, ("text", "entities")):
-        parts = defaultdict(list)
-        for number, span in enumerate(row["entities"] or (), 1):
-            parts[span.get("id") or f"T{number}", span["label"]].append((span["start"], span["end"]))
-        lines = []
-        for (id, label), ranges in parts.items():
+        lines, spans = [], row["entities"] or ()
+        for number, span in enumerate(spans, 1):
+            ranges = _ranges(span.get("fragments") or f"0 {span['end'] - span['start']}", span["start"])
             words = " ".join(row["text"][start:end] for start, end in ranges).replace("\n", " ")
-            lines.append(f"{id}\t{label} {';'.join(f'{start} {end}' for start, end in ranges)}\t{words}")
-        lines += [
-            "{id}\t{label} Arg1:{head} Arg2:{tail}".format(**link) for link in row.get("relations") or ()
-        ]
+            lines.append(f"{span.get('id') or f'T{number}'}\t{span['label']} {_spelled(ranges)}\t{words}")
+        for link in row.get("relations") or ():
+            if set(_RELATION_KEYS) - link.keys():
+                raise TextAugError(
+                    "BRAT is written only with relations that were read from it. Write .jsonl."
+                )
+            lines.append("{id}\t{label} {head_role}:{head} {tail_role}:{tail}".format(**link))
+        lines += [span.get("link") for span in spans]
         _save(folder, f"{name}.txt", row["text"])
         _save(folder, f"{name}.ann", "".join(f"{line}\n" for line in [*lines, row.get("notes")] if line))

@@ -10,9 +10,7 @@ from ..storage import inside
 from . import formats, parallel, side_file
 from .compression import plain_name
 from .input_file import InputFile
-
-_SPLITS = {"train": "train", "dev": "validation", "valid": "validation", "val": "validation", "test": "test"}
-_SPLIT = re.compile(r"(train(?=ing|\b|_|\d)|(?<![a-z])(?:test|dev|val(?:id)?)(?=ation|ing|\b|_|\d))")
+from .names import split_of
 
 
 def _saved(file: Path, key: str) -> list:
@@ -20,11 +18,6 @@ def _saved(file: Path, key: str) -> list:
         return list(json.loads(file.read_bytes())[key])
     except (ValueError, LookupError, TypeError, RecursionError):
         raise TextAugError(f"{file} is damaged. Save the data set again.") from None
-
-
-def _split_of(name: str) -> str | None:
-    match = _SPLIT.search(name.lower())
-    return _SPLITS[match[1]] if match else None
 
 
 def _parallel_split(folder: Path, wanted: str) -> Path | None:
@@ -38,7 +31,7 @@ def _parallel_split(folder: Path, wanted: str) -> Path | None:
     if wanted in names:
         return splits[wanted]
     for name in names:
-        if _SPLITS.get(name, name) == _SPLITS.get(wanted, wanted):
+        if name.isalpha() and wanted.isalpha() and split_of(name) == (split_of(wanted) or wanted):
             return splits[name]
     raise unknown("split", wanted, names)
 
@@ -48,6 +41,7 @@ class Found(NamedTuple):
 
     files: list[Path]
     format: str | None = None
+    root: Path = Path()  # that holds the folders of the classes
 
 
 def files_in(folder: Path, split: str | None) -> Found:
@@ -72,7 +66,7 @@ def files_in(folder: Path, split: str | None) -> Found:
     if annotations := [path for path in visible if path.suffix == ".ann"]:
         return Found(_of_split(folder, annotations, wanted, by_folder=True), "brat")
     if documents := _class_documents(folder, visible, wanted):
-        return Found(documents, "class-folders")
+        return documents
     files = [path for path in visible if not _is_about(path, visible) and path.suffix != side_file.SUFFIX]
     files = _of_split(folder, files, wanted, by_folder=False)
     if not files:
@@ -103,26 +97,25 @@ def _is_about(path: Path, others: list[Path]) -> bool:
     return path.stem.upper() in ("README", "LICENSE") or plain_name(path).suffix == ".md"
 
 
-def _class_documents(folder: Path, files: list[Path], wanted: str) -> list[Path]:
+def _class_documents(folder: Path, files: list[Path], wanted: str) -> Found | None:
     """The texts in folders such as `pos` and `neg`, which may lie in a folder for each split."""
-    texts = [path for path in files if path.suffix.lower() in (".txt", "")]
-    depth = max((len(path.parts) for path in texts), default=0)
-    texts = [path for path in texts if len(path.parts) == depth and path.parent != folder]
-    classes = {path.parent.name for path in texts}
-    if len(classes) < 2 or all(map(_split_of, classes)) or not any(map(_is_plain, texts[:20])):
-        return []
-    chosen = set(_of_split(folder, sorted({path.parent for path in texts}), wanted, by_folder=True))
-    return [path for path in texts if path.parent in chosen]
+    texts = [path for path in files if path.suffix.lower() in (".txt", "") and path.parent != folder]
+    tops = sorted({folder / path.relative_to(folder).parts[0] for path in texts})
+    if not any(map(_is_plain, texts[:20])):
+        return None
+    if all(split_of(top.name) for top in tops):
+        chosen = [top for top in tops if split_of(top.name) == (split_of(wanted) or wanted)]
+        within = [path for path in texts if chosen[0] in path.parents] if len(chosen) == 1 else []
+        return _class_documents(chosen[0], within, wanted) if within else None
+    return Found(texts, "class-folders", folder) if len(tops) > 1 else None
 
 
 def _of_split(folder: Path, paths: list[Path], wanted: str, by_folder: bool) -> list[Path]:
     """Those of the split, if any is named after one. With `by_folder`, only the folders above a path count."""
-    splits = {
-        path: _split_of(str((path.parent if by_folder else path).relative_to(folder))) for path in paths
-    }
+    splits = {path: split_of(str((path.parent if by_folder else path).relative_to(folder))) for path in paths}
     if not (found := sorted(set(filter(None, splits.values())))):
         return paths
-    wanted = _split_of(wanted) or wanted
+    wanted = split_of(wanted) or wanted
     chosen = [path for path in paths if splits[path] == wanted]
     if not by_folder:
         # Parts differ in their numbers alone. And among plain texts, training.txt beside billing.txt may be a class.

@@ -72,7 +72,9 @@ _STRUCTURES = {
     "XML or HTML": re.compile(r"\s*(<[?!]\w.*|</?(?!e[12]>)[\w:]+( [^<>]*)?/?>)\s*"),
     "YAML or a list of settings": re.compile(r"\s*(- )?[a-z_]+:( [|>]| [\"']?[\w.]+[\"']?)?\s*"),
     "Markdown with Rasa's headings": re.compile(r"## (intent|synonym|regex|lookup):.*"),
-    "a program": re.compile(r"\s*((from [\w.]+ )?import \w[\w., ]*|\w+ = [\[{(].*|[\]})],?)\s*"),
+    "a program": re.compile(
+        r"\s*(from [\w.]+ import \w.*|import [\w.]+( as \w+)?|\w+ = [\[{(].*|[\]})],?)\s*"
+    ),
     "annotations without their text": re.compile(r"T\d+\t\S+ \d+ \d+.*"),
     "a WebAnno export": re.compile(r"#(FORMAT|T_SP|Text)=.*"),
     "a PubTator export": re.compile(r"\d+\|[ta]\|.*"),

@@ -4,31 +4,28 @@ from collections import defaultdict
 from typing import Any
 
 from ..errors import unknown
+from ..schema.guess.names import LABELS
+from ..schema.json_values import dumps
+from . import label_studio
 from .input_file import InputFile
-from .names import SENTENCES, TEXTS, TOKENS, column_name
+from .names import SENTENCES, SPLIT, TEXTS, TOKENS, USUAL, column_name, split_of
 
 Record = dict[str, Any]
 
-_SPLITS = {
-    "train": "train",
-    "validation": "validation",
-    "val": "validation",
-    "dev": "validation",
-    "test": "test",
-}
 _LABELS = ("relation", "label")
+_ROWS = "\0rows"  # holds their place
 
 
 def unwrapped(file: InputFile, document: Any) -> list[Any]:
     """The rows of one document: a list, a list under a key, a list for each split or label, or columns."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    if document and all(key.rpartition("_")[2] in _SPLITS for key in document):
+    if lists_splits(document):
         wanted = file.split or "train"
-        alike = [key for key in document if _SPLITS.get(key, key) == _SPLITS.get(wanted, wanted)]
-        if not alike:
+        alike = [key for key in document if SPLIT.match(key.lower()) and split_of(key) == split_of(wanted)]
+        if wanted not in document and len(alike) != 1:
             raise unknown("split", wanted, document)
-        return unwrapped(file, document[wanted if wanted in alike else alike[0]])
+        return unwrapped(file, document[wanted if wanted in document else alike[0]])
     if any(isinstance(document.get(key), str) for key in (*SENTENCES, "context")):
         return [document]
     if isinstance(inner := document.get("rasa_nlu_data"), dict):
@@ -43,7 +40,7 @@ def unwrapped(file: InputFile, document: Any) -> list[Any]:
         if "id" not in parts[0]:
             return [{"id": key, **row} for key, row in document.items()]
     columns = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    if columns and any(column_name(key) in TEXTS for key in document):
+    if (columns and any(column_name(key) in TEXTS for key in document)) or (columns and _are_names(document)):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if is_by_label(document):
         records = ((label, as_record(file, row)) for label, rows in document.items() for row in rows)
@@ -53,36 +50,56 @@ def unwrapped(file: InputFile, document: Any) -> list[Any]:
     return lists[0] if len(lists) == 1 and not is_row else [document]
 
 
+def lists_splits(document: Any) -> bool:
+    """CLINC150 has `oos_train` beside `train`, but `book_train` alone is a label."""
+    keys = document if isinstance(document, dict) else ()
+    return all(map(split_of, keys)) and any(SPLIT.match(key.lower()) for key in keys)
+
+
+def _are_names(document: Record) -> bool:
+    return all(key.lower() in {*USUAL, *LABELS, *TEXTS, "id", "ids"} for key in document)
+
+
 def is_by_label(document: Any) -> bool:
     """Whether each key is a label, under which its rows are listed, as in FewRel."""
     if not isinstance(document, dict) or not all(isinstance(part, list) for part in document.values()):
         return False
-    if any(column_name(key) in (*TEXTS, *TOKENS) or key in _SPLITS for key in document):
+    if any(column_name(key) in (*SENTENCES, *TOKENS, *LABELS) for key in document) or _are_names(document):
         return False
     firsts = [part[0] for part in document.values() if part]
-    if len(document) == 1:
-        return any(isinstance(row, dict) and isinstance(row.get("h"), list) for row in firsts)
+    if len(document) == 1 or lists_splits(document):
+        return not lists_splits(document) and any(isinstance(row, dict) and "h" in row for row in firsts)
     if firsts and all(isinstance(row, dict) for row in firsts):
         keys = set.intersection(*map(set, firsts))
-        return bool(keys & {*TEXTS, *TOKENS}) and not keys.intersection(_LABELS)
+        return bool(keys & {*TEXTS, *TOKENS}) and not keys.intersection(LABELS)
     return bool(firsts) and all(isinstance(row, str) for row in firsts)
+
+
+def as_records(file: InputFile, rows: list[Any]) -> list[Record]:
+    pairs = [row for row in rows if isinstance(row, list) and list(map(type, row)) == [str, str]]
+    texts, labels = (sum(len(pair[side].split()) for pair in pairs) for side in (0, 1))
+    if pairs and (labels > min(texts, 3 * len(pairs)) or column_name(pairs[0][0]) in TEXTS):
+        raise file.error(
+            f'{pairs[0]!r:.80} is no text followed by its label. Write each row as {{"text": "...", "label": "..."}}.'
+        )
+    return label_studio.with_choices([as_record(file, row) for row in rows])
 
 
 def as_record(file: InputFile, row: Any) -> Record:
     """A row as an object. spaCy writes a text and its annotations as a pair."""
     match row:
+        case {"h": [*_, list()], "t": [*_, list()], "tokens": list()}:
+            return row | {side: _argument(file, row[side]) for side in "ht"}
+        case dict():
+            return row
         case str():
             return {"text": row}
         case [str(text), dict(annotations)] if "text" not in annotations:
             return {"text": text, **annotations}
+        case [str(text), list(spans)] if all(isinstance(span, list | dict) for span in spans):
+            return {"text": text, "entities": spans}
         case [str(text), str(label) | int(label)]:
             return {"text": text, "label": label}
-        case {"h": [*_, list()], "t": [*_, list()], "tokens": list()}:
-            return row | {side: _argument(file, row[side]) for side in "ht"}
-        case {"data": dict(), "annotations": list(annotations)} if "label" not in row:
-            return row | _choices(annotations)
-        case dict():
-            return row
     raise file.error(f'a row must be an object such as {{"text": "..."}}, not {row!r:.80}.')
 
 
@@ -94,31 +111,17 @@ def _argument(file: InputFile, written: list[Any]) -> Record:
     raise file.error(f'{written!r:.80} is no entity. Write it as ["Lund", "Q2167", [[0]]].')
 
 
-def _choices(annotations: list[Any]) -> Record:
-    """Label Studio keeps a row's labels deep among the first annotator's results."""
-    for annotation in annotations:
-        for result in annotation.get("result") or () if isinstance(annotation, dict) else ():
-            match result:
-                case {"value": {"choices": list(choices)} as value} if "start" not in value:
-                    return {"label": ",".join(map(str, choices))}
-    return {}
+def around(file: InputFile, document: Any) -> tuple[str, str]:
+    """The JSON before and after the list of rows, where that is one part of the document."""
+    rows = unwrapped(file, document)
 
+    def without_rows(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_rows(inner) for key, inner in value.items()}
+        return _ROWS if value is rows else value
 
-def as_exported(record: Record) -> Record:
-    """A column gives all its objects the same keys, but each of Label Studio's results has only its own."""
-
-    def restored(value: Any, in_result: bool) -> Any:
-        if isinstance(value, list):
-            return [restored(item, in_result) for item in value]
-        if not isinstance(value, dict):
-            return value
-        kept = {key: inner for key, inner in value.items() if inner is not None or not in_result}
-        return {key: restored(inner, in_result or key == "result") for key, inner in kept.items()}
-
-    task = restored(record, False)
-    if _choices(task.get("annotations") or []).get("label") == task.get("label"):
-        task.pop("label", None)
-    return task
+    before, found, after = dumps(without_rows(document)).partition(dumps(_ROWS))
+    return (before, after) if found and not lists_splits(document) else ("", "")
 
 
 def by_label(records: list[Record]) -> dict[str, list[Any]]:

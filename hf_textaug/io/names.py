@@ -1,4 +1,6 @@
-"""The column names that the readers and writers know."""
+"""The column names that the readers and writers know, and those of splits."""
+
+import re
 
 SENTENCES = ("sentence", "text")  # the one text of a row
 TEXTS = (
@@ -16,6 +18,14 @@ USUAL = frozenset(
     texte étiquette catégorie classe texto frase etiqueta categoría categoria clase testo etichetta tekst
     teksti luokka текст метка класс metin etiket""".split()  # noqa: SIM905
 )
+_SPLITS = {"train": "train", "dev": "validation", "valid": "validation", "val": "validation", "test": "test"}
+SPLIT = re.compile(r"(train(?=ing|\b|_|\d)|(?<![a-z])(?:test|dev|val(?:id)?)(?=ation|ing|\b|_|\d))")
+
+
+def split_of(name: str) -> str | None:
+    """The split that a file or a key is called after, if any."""
+    match = SPLIT.search(name.lower())
+    return _SPLITS[match[1]] if match else None
 
 
 def column_name(cell: str) -> str:

@@ -18,12 +18,13 @@ _NOTES = ("entity", "value", "role", "group")
 _ENTITIES = pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64()} | dict.fromkeys(_NOTES, pa.string())))
 
 
-def _document(file: InputFile) -> dict[str, Any]:
+def _document(file: InputFile, typed: bool = False) -> dict[str, Any]:
+    """Unless `typed`, all values are strings, so that an intent may be called "no"."""
     import yaml
 
     try:
         with file.text() as stream:
-            document = yaml.load(stream, yaml.BaseLoader)  # all values are strings, so an intent may be "no"
+            document = yaml.load(stream, yaml.SafeLoader if typed else yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise file.error(f"this is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(document, dict) or not isinstance(document.get("nlu"), list):
@@ -124,8 +125,9 @@ def write(tables: Iterable[pa.Table], out: IO[bytes], like: InputFile | None = N
             intents[str(row["intent"])].append(
                 example | ({"metadata": row["metadata"]} if row.get("metadata") else {})
             )
-    document: Any = _document(like) if like else {"version": "3.1", "nlu": []}
-    earlier = {item["intent"]: item for item in document["nlu"] if _is_intent(item)}
+    document: Any = _document(like, typed=True) if like else {"version": "3.1", "nlu": []}
+    named = zip(_document(like)["nlu"] if like else [], document["nlu"], strict=True)
+    earlier = {plain["intent"]: item for plain, item in named if _is_intent(item)}
     items = []
     for intent, examples in intents.items():
         plain = all(len(example) == 1 and len(example["text"].splitlines()) < 2 for example in examples)

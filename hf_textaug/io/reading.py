@@ -18,14 +18,13 @@ import pyarrow as pa
 from ..errors import TextAugError, unknown
 from . import documents, formats, side_file, word_rows
 from .compression import plain_name
-from .folders import files_in
+from .folders import Found, files_in
 from .input_file import ROWS, InputFile
 
 if TYPE_CHECKING:
     from datasets import Dataset, IterableDataset
 
 _OPTIONS = ["format", "config", *(field.name for field in fields(InputFile)[1:])]
-_DOCUMENTS = {"brat": documents.read_brat, "class-folders": documents.read_classes}
 _DAMAGED = (pa.ArrowException, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, ParseError, KeyError)
 
 
@@ -120,9 +119,10 @@ def tables(source: str | Path, **options: Any) -> Iterator[pa.Table]:
         raise TextAugError(
             f"{path} is a pipe or a device, which cannot be read twice. Save it to a file first."
         )
-    files, layout = files_in(path, options.get("split")) if path.is_dir() else ([path], None)
-    if layout in _DOCUMENTS and format in (None, layout):
-        yield from _DOCUMENTS[layout]([InputFile(file, **options) for file in files])
+    files, layout, root = files_in(path, options.get("split")) if path.is_dir() else Found([path])
+    if layout in ("brat", "class-folders") and format in (None, layout):
+        each = [InputFile(file, **options) for file in files]
+        yield from documents.read_brat(each) if layout == "brat" else documents.read_classes(each, root)
         return
     schema = None
     for file in files:

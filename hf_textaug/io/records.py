@@ -13,7 +13,7 @@ import pyarrow.json
 
 from ..errors import TextAugError
 from ..schema import json_values
-from . import json_shapes, lineage, values
+from . import json_shapes, label_studio, lineage, values
 from .input_file import InputFile, batches
 from .names import column_name
 
@@ -47,10 +47,6 @@ def _documents(file: InputFile, text: str, line: int = 1) -> list[Any]:
         line += text.count("\n", 0, getattr(error, "pos", at))
         raise file.error(f"this is not valid JSON: {getattr(error, 'msg', error)}.", line) from None
     return found
-
-
-def _records(file: InputFile, rows: list[Any]) -> list[dict[str, Any]]:
-    return [json_shapes.as_record(file, row) for row in rows]
 
 
 def _row_type(file: InputFile, records: list[dict[str, Any]]) -> pa.DataType:
@@ -101,7 +97,7 @@ def _read_lines(file: InputFile) -> Iterator[pa.Table]:
     for line, block in file.blocks():
         records = None
         if _fast(block, kind) is None:
-            records = _records(file, _documents(file, block, line))
+            records = json_shapes.as_records(file, _documents(file, block, line))
             kind = json_values.widen(kind, _row_type(file, records))
         only = records if line == 1 else None
     if only:
@@ -109,7 +105,11 @@ def _read_lines(file: InputFile) -> Iterator[pa.Table]:
         return
     for line, block in file.blocks():
         table = _fast(block, kind)
-        yield _table(_records(file, _documents(file, block, line)), kind) if table is None else table
+        yield (
+            _table(json_shapes.as_records(file, _documents(file, block, line)), kind)
+            if table is None
+            else table
+        )
 
 
 def _one_per_line(head: list[str]) -> bool:
@@ -135,29 +135,29 @@ def read(file: InputFile) -> Iterator[pa.Table]:
     if _one_per_line(file.head):
         found = _read_lines(file)
     else:
-        records = _records(file, json_shapes.unwrapped(file, _document(file)))
+        records = json_shapes.as_records(file, json_shapes.unwrapped(file, _document(file)))
         kind = _row_type(file, records)
         found = (_table(batch, kind) for batch in batches(records))
     return (_renamed(file, table) for table in found)
 
 
-def shape(file: InputFile) -> str:
-    """The format that writes rows as this file has them."""
+def shape(file: InputFile) -> tuple[str, dict[str, Any]]:
+    """The format that writes rows as this file has them, and the options of its writer."""
     if _one_per_line(file.head):
-        return "jsonl-pairs" if "".join(file.head[:1000]).lstrip().startswith("[") else "jsonl"
-    document = _document(file)
-    if json_shapes.is_by_label(document):
-        return "json-by-label"
+        return "jsonl-pairs" if "".join(file.head[:1000]).lstrip().startswith("[") else "jsonl", {}
+    if file.name.suffix.lower() in (".jsonl", ".ndjson"):
+        return "jsonl", {}
     if PYTHON.match("\n".join(file.head)):
-        return "python-pairs"
-    if isinstance(document, list) and document and isinstance(document[0], list):
-        return "json-pairs"
-    return "jsonl" if file.name.suffix.lower() in (".jsonl", ".ndjson") else "json"
+        return "python-pairs", {}
+    if json_shapes.is_by_label(document := _document(file)):
+        return "json-by-label", {}
+    paired = isinstance(json_shapes.unwrapped(file, document)[0], list)
+    return "json-pairs" if paired else "json", {"around": json_shapes.around(file, document)}
 
 
 def _objects(table: pa.Table, before: str, after: str) -> bytes:
-    if {"data", "annotations"} <= set(table.column_names):
-        tasks = map(json_shapes.as_exported, json_values.python_rows(table))
+    if {"data", "annotations"} <= set(table.column_names) and pa.types.is_struct(table["data"].type):
+        tasks = map(label_studio.as_exported, json_values.python_rows(table))
         return "".join(before + json_values.dumps(task) + after for task in tasks).encode()
     parts: list[pa.ChunkedArray | str] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
@@ -171,29 +171,39 @@ def write_lines(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
         out.write(_objects(table, "", "\n"))
 
 
-def write_list(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
-    out.write(b"[")
+def write_list(tables: Iterable[pa.Table], out: IO[bytes], around: tuple[str, str] = ("", "")) -> None:
+    out.write(f"{around[0]}[".encode())
     for count, table in enumerate(filter(len, tables)):
         rows = _objects(table, ",\n", "")
         out.write(rows if count else rows.removeprefix(b","))
-    out.write(b"\n]\n")
+    out.write(f"\n]{around[1]}\n".encode())
 
 
 def _rows(tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
     return (row for table in tables for row in json_values.python_rows(table))
 
 
+def is_bare(table: pa.Table) -> bool:
+    """Whether each row is a string under its label, which leaves no place for its lineage."""
+    return set(lineage.without(table).column_names) == {"text", "label"}
+
+
 def write_by_label(tables: Iterable[pa.Table], out: IO[bytes]) -> None:
-    out.write(json_values.dumps(json_shapes.by_label(list(_rows(tables)))).encode())
+    bare = (lineage.without(table) if is_bare(table) else table for table in tables)
+    out.write(json_values.dumps(json_shapes.by_label(list(_rows(bare)))).encode())
 
 
-def write_pairs(tables: Iterable[pa.Table], out: IO[bytes], style: str) -> None:
+def write_pairs(
+    tables: Iterable[pa.Table], out: IO[bytes], style: str, around: tuple[str, str] = ("", "")
+) -> None:
     """spaCy refuses unknown keys among a text's annotations, so lineage goes to a side file."""
     pairs = map(json_shapes.as_pair, _rows(map(lineage.without, tables)))
     if style == "jsonl":
         out.writelines(f"{json_values.dumps(pair)}\n".encode() for pair in pairs)
     elif style == "json":
-        out.write(("[\n" + ",\n".join(map(json_values.dumps, pairs)) + "\n]\n").encode())
+        out.write(
+            (f"{around[0]}[\n" + ",\n".join(map(json_values.dumps, pairs)) + f"\n]{around[1]}\n").encode()
+        )
     else:
         out.write(
             ("TRAIN_DATA = [\n" + "".join(f"    {tuple(pair)!r},\n" for pair in pairs) + "]\n").encode()

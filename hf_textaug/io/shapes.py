@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..errors import TextAugError
 from . import compression, conll, formats, records, word_rows
 from .folders import files_in
 from .input_file import InputFile
@@ -35,15 +36,17 @@ def shape_like(source: Path, target: Path, options: dict[str, Any]) -> Shape:
     file = InputFile(source, **options)
     format = format or formats.detect(file)
     if format in formats.FOLDER_WRITERS:
+        if format == "brat" and suffix in (".txt", ".ann"):
+            raise TextAugError("BRAT keeps each row in files of its own. Name a folder, without an ending.")
         return Shape(None if suffix else format)
     if format == "rasa" and suffix in _YAML:
         return Shape(format, {"like": file})
     if suffix != file.name.suffix.lower():
         return Shape()
     if formats.READERS[format] is records.read:
-        return Shape(records.shape(file))
+        return Shape(*records.shape(file))
     if formats.READERS[format] is conll.read:
-        return Shape(conll.shape(file))
+        return Shape(*conll.shape(file))
     if format in formats.TABLES and word_rows.sentence_column(next(formats.READERS[format](file))):
         return Shape(prepare=word_rows.as_words)
     return Shape()

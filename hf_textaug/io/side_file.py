@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from xxhash import xxh3_64_intdigest
 
 from ..errors import TextAugError
-from . import compression, conll, lineage, parallel, semeval, values
+from . import compression, conll, lineage, parallel, records, semeval, values
 from .formats import PAIRS
 from .input_file import ROWS, InputFile
 
@@ -28,7 +28,7 @@ _CONTENTS: dict[str, Callable[[pa.Table], pa.ChunkedArray]] = {
     "semeval": lambda table: values.as_cells(table[semeval.text_column(table)]),
     "lines": lambda table: values.as_cells(table[0]),
     "seq": parallel.contents,
-    **dict.fromkeys(("rasa", *PAIRS), lambda table: values.as_cells(table["text"])),
+    **dict.fromkeys(("rasa", "json-by-label", *PAIRS), lambda table: values.as_cells(table["text"])),
 }
 
 
@@ -56,6 +56,8 @@ def is_needed(format: str, table: pa.Table) -> bool:
         return "comments" not in names
     if format == "semeval":
         return not names & {"relation", "label"}
+    if format == "json-by-label":
+        return records.is_bare(table)
     return format in _CONTENTS
 
 

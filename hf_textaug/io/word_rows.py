@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import TextAugError
+from ..schema.guess.names import PER_ROW
 from ..schema.nested import column, is_list, is_text
 from . import lineage
 
@@ -20,58 +21,71 @@ _TAG = r"^(O|[BIESLU]-\S+)$"
 
 def sentence_column(table: pa.Table) -> str | None:
     """The column that numbers the sentences, if each row is a word."""
-    words = [field.name for field in table.schema if _WORD.fullmatch(field.name) and is_text(field.type)]
-    if not words or not len(table):
+    numbers = _numberings(table)
+    strings = {
+        name: table[name].cast(pa.string()) for name in table.column_names if _holds_strings(table[name])
+    }
+    spaced = [name for name, own in strings.items() if pc.mean(pc.match_substring(own, " ")).as_py() > 0.05]
+    # Beside a text, a word is one that the row is about.
+    if not any(map(_WORD.fullmatch, strings)) or any(name not in numbers for name in spaced):
         return None
-    spaced = pc.match_substring(table[words[0]].cast(pa.string()), " ").fill_null(False)
-    if pc.mean(spaced).as_py() > 0.05:
-        return None
-    if found := _numbering(table):
-        return found
-    for values in table.columns:
-        if is_text(values.type) and pc.all(pc.match_substring_regex(values.cast(pa.string()), _TAG)).as_py():
-            raise TextAugError(
-                "Each row is a tagged word, and no column says where a sentence ends. Add a column sentence_id."
-            )
+    if numbers:
+        return numbers[0] if len(_starts(table, numbers)) < len(table) else None
+    if any(pc.all(pc.match_substring_regex(own, _TAG)).as_py() for own in strings.values()):
+        raise TextAugError(
+            "Each row is a tagged word, and no column says where a sentence ends. Add a column sentence_id."
+        )
     return None
 
 
-def _numbering(table: pa.Table) -> str | None:
-    numbers = [field.name for field in table.schema if pa.types.is_integer(field.type)]
-    found = [name for name in table.column_names if _SENTENCE.fullmatch(name)]
-    found += [name for name in numbers if name.lower() == "sentence"]
-    return min(found, key=lambda name: not name.lower().startswith("sent"), default=None)
+def _holds_strings(values: pa.ChunkedArray) -> bool:
+    return is_text(values.type) and values.null_count < len(values)
+
+
+def _numberings(table: pa.Table) -> list[str]:
+    """The columns that number sentences, and then those that number documents."""
+    found = [
+        field.name
+        for field in table.schema
+        if _SENTENCE.fullmatch(field.name)
+        or (field.name.lower() == "sentence" and pa.types.is_integer(field.type))
+    ]
+    return sorted(found, key=lambda name: not name.lower().startswith("sent"))
 
 
 def as_sentences(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Tables of words with a row for each sentence, and any others as they are."""
-    number, unfinished = None, None
+    numbers, unfinished = [], None
     for count, table in enumerate(tables):
-        number = number if count else sentence_column(table)
-        if number is None:
+        if not count and any(map(_WORD.fullmatch, table.column_names)) and sentence_column(table):
+            numbers = _numberings(table)
+        if not numbers:
             yield table
             continue
         table = table if unfinished is None else pa.concat_tables([unfinished, table])
-        starts = _starts(column(table, number))
+        starts = _starts(table, numbers)
         unfinished = table[starts[-1] :]
         if len(starts) > 1:
-            yield _gathered(table, starts, number)
-    if number and unfinished is not None:
-        yield _gathered(unfinished, np.array([0, len(unfinished)]), number)
+            yield _gathered(table, starts, numbers)
+    if unfinished is not None:
+        yield _gathered(unfinished, np.array([0, len(unfinished)]), numbers)
 
 
-def _starts(numbers: pa.Array) -> np.ndarray:
-    """The number may stand beside a sentence's first word only."""
-    spelled = numbers.cast(pa.string())
-    filled = pc.fill_null_forward(pc.if_else(pc.equal(spelled, ""), None, spelled)).fill_null("")
-    return np.flatnonzero(np.append(True, pc.not_equal(filled[1:], filled[:-1])))
+def _starts(table: pa.Table, numbers: list[str]) -> np.ndarray:
+    """A number may stand beside a sentence's first word only."""
+    changes = np.zeros(len(table) - 1, bool)
+    for name in numbers:
+        spelled = column(table, name).cast(pa.string())
+        filled = pc.fill_null_forward(pc.if_else(pc.equal(spelled, ""), None, spelled)).fill_null("")
+        changes |= np.asarray(pc.not_equal(filled[1:], filled[:-1]))
+    return np.flatnonzero(np.append(True, changes))
 
 
-def _gathered(table: pa.Table, bounds: np.ndarray, number: str) -> pa.Table:
+def _gathered(table: pa.Table, bounds: np.ndarray, numbers: list[str]) -> pa.Table:
     columns = {}
     for name in table.column_names:
         values = column(table, name)
-        if name in (number, *lineage.COLUMNS):
+        if name in (*numbers, *lineage.COLUMNS) or PER_ROW.fullmatch(name):
             columns[name] = values.take(bounds[:-1])
         else:
             columns[name] = pa.ListArray.from_arrays(
@@ -85,7 +99,7 @@ def as_words(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     done = 0
     for table in tables:
         lists = [field.name for field in table.schema if is_list(field.type)]
-        if (number := _numbering(table)) and "copy" in table.column_names:
+        if (number := next(iter(_numberings(table)), None)) and "copy" in table.column_names:
             table = table.set_column(
                 table.column_names.index(number), number, _renumbered(table, number, done)
             )

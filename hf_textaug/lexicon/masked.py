@@ -30,11 +30,6 @@ class Slot(NamedTuple):
     turn: int = 0  # the slots of one text and turn are masked together, and do not overlap
 
 
-def masked_model(checkpoint: Checkpoint) -> Any:
-    # In float32: bfloat16 rounds differently in each batch, often enough to change the order of candidates.
-    return checkpoint.model("AutoModelForMaskedLM", exact=True)
-
-
 def predictions(
     checkpoint: Checkpoint, texts: Sequence[str], slots: Sequence[Slot]
 ) -> Iterator[tuple[int, np.ndarray]]:
@@ -43,9 +38,9 @@ def predictions(
 
     if not slots:
         return
-    model, tokenizer = masked_model(checkpoint), checkpoint.tokenizer()
+    model, tokenizer = checkpoint.model("AutoModelForMaskedLM"), checkpoint.tokenizer()
     ids, masks = zip(*_windows(checkpoint, texts, slots), strict=True)
-    for rows, inputs in batches(ids, tokenizer.pad_token_id, model.device):
+    for rows, inputs in batches(ids, tokenizer.pad_token_id, model.device, own_width=True):
         held = [(row, number, place) for row, window in enumerate(rows) for number, place in masks[window]]
         places = [(row, place + k) for row, number, place in held for k in range(slots[number].width)]
         at = tuple(torch.tensor(places, device=model.device).T)
@@ -55,7 +50,7 @@ def predictions(
             output.last_hidden_state = output.last_hidden_state[at][None]
 
         with _HOOK, model.base_model.register_forward_hook(masks_only), torch.inference_mode():
-            logits = model(**inputs).logits[0].cpu().numpy()
+            logits = model(**inputs).logits[0].float().cpu().numpy()
         ends = np.cumsum([slots[number].width for _, number, _ in held])
         yield from zip((number for _, number, _ in held), np.split(logits, ends[:-1]), strict=True)
 
@@ -75,7 +70,7 @@ def _windows(
         text: [end for _, end in spans] for text, spans in zip(used, encoded["offset_mapping"], strict=True)
     }
     frame = tokenizer("")["input_ids"]
-    room = min(WINDOW, checkpoint.max_tokens()) - len(frame)
+    room = min(WINDOW, checkpoint.max_tokens() // 4 * 4) - len(frame)
     core = room // 2
 
     groups = defaultdict(list)

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import transformers
 
-from ..data.splits import split_dev
 from .card import without_paths
 from .classifier import Classifier
-from .estimator import AugmentedClassifier
 from .inputs.collator import DataCollatorForRelations
 from .inputs.examples import Examples
 from .inputs.pairs import relation_pairs
@@ -22,14 +20,26 @@ from .networks.modeling import (
     DeepCnnForSequenceClassification,
 )
 from .pipeline import RelationClassificationPipeline
-from .svm import ClsSvmClassifier
-from .training.building import build
 from .training.processes import is_main_process
-from .training.run import fit
 from .training.settings import Settings
 
 if TYPE_CHECKING:
+    from ..data.splits import split_dev
+    from .estimator import AugmentedClassifier
     from .evaluation.metrics import load_metric
+    from .svm import ClsSvmClassifier
+    from .training.building import build
+    from .training.run import fit
+
+# These import scikit-learn, SciPy or `evaluate`, of which prediction needs none.
+_ON_FIRST_USE = {
+    "AugmentedClassifier": ".estimator",
+    "ClsSvmClassifier": ".svm",
+    "build": ".training.building",
+    "fit": ".training.run",
+    "load_metric": ".evaluation.metrics",
+    "split_dev": "..data.splits",
+}
 
 __all__ = [
     "AttBlstmConfig",
@@ -61,9 +71,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name != "load_metric":  # it imports `evaluate`, which nothing else needs
+    if name not in _ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(".evaluation.metrics", __name__).load_metric
+    return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
 
 
 def _register(model: Any, auto_class: str) -> None:

@@ -222,7 +222,7 @@ class Classifier:
             metric: By default the one that training used.
             **roles: As for `predict`.
         """
-        rows = self.examples(data, **roles)
+        rows = self.examples(data, **roles).accepted()
         self.check(rows)
         return self.measure(rows, metric)
 

@@ -9,11 +9,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..augmenters import Augmenter, Compose
-from ..data.augment import augment
+from ..data.copies import Copier
+from ..data.frames import copied_frame
 from ..errors import TextAugError
 from ..policy import MethodParser
 from ..schema import Schema
 from ..schema.records import text_list
+from ..schema.sources import frame_table
 
 _LABEL = "__label__"
 
@@ -86,7 +88,9 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             no_embeddings="which only a network has",
         )
         self.augmenter_ = (parser.parse(self.augmenter).text or Compose([]).on(**roles)).fitted(rows)
-        more = augment(rows, self.augmenter_, self.copies)
+        table = frame_table(rows)
+        copier = Copier.planned(table, self.augmenter_, self.copies)
+        more = copied_frame(rows, copier(table, 0)[0], copier.schema)
         sources = more["source_index"].to_numpy()
         repeated = {
             name: np.asarray(value)[sources] if np.ndim(value) and len(value) == len(labels) else value

@@ -17,7 +17,6 @@ from ..schema.targets import Classes, Tags, Target
 from ..serialization import Content, Format, damaged
 from ..storage import inside
 from .folders import CLASSIFIER_FILE, SVM_FILE, check_self_contained, fetch_model
-from .svm import ClsSvmClassifier
 
 
 def _with_schema(saved: Content) -> Content:
@@ -52,6 +51,8 @@ def load_parts(source: str | Path, **hub_options: Any) -> dict[str, Any]:
             if not name.endswith((".md", ".py", ".jinja")) and not inside(folder, name).exists():
                 raise damaged(folder / name)
     if (folder / SVM_FILE).exists():
+        from .svm import ClsSvmClassifier
+
         return parts | {"model": ClsSvmClassifier.from_pretrained(folder)}
     if not (folder / "config.json").exists():
         raise TextAugError(f"{source} holds no finished model. If its training was cut short, run it again.")

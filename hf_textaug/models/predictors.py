@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import torch
 
 from ..errors import TextAugError
 from ..inference.checkpoint import Checkpoint, without_progress_bars
-from ..inference.device import limit_threads_in_worker
+from ..inference.device import fast_dtype, limit_threads_in_worker
 from ..inference.encoder import batches
 from ..schema import Schema
 from ..schema.fields import TextField
@@ -17,8 +17,12 @@ from ..schema.schemes import mark_entities
 from ..schema.targets import Classes, MultiLabel, Number, PerWord, Tags, Target
 from .inputs.collator import Encoded, collator_for, padded
 from .inputs.examples import Examples
-from .svm import ClsSvmClassifier
 
+if TYPE_CHECKING:
+    from .svm import ClsSvmClassifier
+
+_FAST_FROM = 4000  # characters; for fewer, casting an encoder's weights to bfloat16 costs more than it saves
+_CLOSE_CALL = 0.05  # in logits
 _Run = Callable[[dict[str, Any]], torch.Tensor]  # from a batch's inputs to what is read of the model
 
 
@@ -36,16 +40,16 @@ class Predictor(Protocol):
 
 def predictor_for(model: Any, tokenizer: Any, schema: Schema | None) -> Predictor:
     """Without `schema`, the model's own settings say what it predicts."""
-    if not isinstance(model, ClsSvmClassifier) and not hasattr(model, "config"):
+    if hasattr(model, "config"):
+        return NetworkPredictor(model, tokenizer, schema)
+    from .svm import ClsSvmClassifier
+
+    if not isinstance(model, ClsSvmClassifier):
         raise TextAugError(
             f"Classifier takes a model and its tokenizer, not this {type(model).__name__}. For a folder or a Hub "
             "name, call Classifier.load."
         )
-    return (
-        SvmPredictor(model, schema)
-        if isinstance(model, ClsSvmClassifier)
-        else NetworkPredictor(model, tokenizer, schema)
-    )
+    return SvmPredictor(model, schema)
 
 
 def _mismatch() -> TextAugError:
@@ -72,7 +76,26 @@ class NetworkPredictor:
         self.holds_words = self.collator.inputs.word_level
 
     def logits(self, rows: Examples) -> list[np.ndarray]:
-        return self._read(rows, lambda inputs: self.model(**inputs).logits, len(self.target.classes))
+        def read(some: Examples) -> list[np.ndarray]:
+            return self._read(some, lambda inputs: self.model(**inputs).logits, len(self.target.classes))
+
+        device = self.model.device
+        few = sum(map(len, rows.sentences)) < _FAST_FROM
+        if (
+            few
+            or self.holds_words
+            or torch.is_autocast_enabled(device.type)
+            or fast_dtype(device) == torch.float32
+        ):
+            return read(rows)
+        # Rounding can only change a close call, so those rows are predicted again in full precision.
+        with torch.autocast(device.type, fast_dtype(device)):
+            logits = read(rows)
+        close = [row for row, own in enumerate(logits) if self.target.margin(own) < _CLOSE_CALL]
+        if close:
+            for row, exact in zip(close, read(Examples(rows.table.take(close), rows.schema)), strict=True):
+                logits[row] = exact
+        return logits
 
     def features(self, rows: Examples) -> list[np.ndarray]:
         """What an encoder's linear head reads, for each row or word."""
@@ -139,7 +162,7 @@ class SvmPredictor:
     library = "hf-textaug"
     has_own_code = holds_words = False
 
-    def __init__(self, model: ClsSvmClassifier, schema: Schema | None) -> None:
+    def __init__(self, model: "ClsSvmClassifier", schema: Schema | None) -> None:
         self.model = model
         self.schema = schema or Schema((TextField("text"),), Classes("label", tuple(model.classes_.tolist())))
         self.target = self.schema.required_target()

@@ -104,6 +104,7 @@ class Links:
         entities: The start of the spans that are the entities.
         head, tail: What names a relation's two entities: their `ids`, their places in the list, or, where these
             are the starts of spans, their offsets.
+        direction: Label Studio's "left" for a relation that runs from its tail, or "bi" for both ways.
     """
 
     entities: Path
@@ -111,6 +112,7 @@ class Links:
     tail: Path
     label: Path
     ids: Path | None = None
+    direction: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
 
 def column(table: pa.Table, name: str) -> pa.Array:
     chunks = table.column(name)
+    if not chunks.num_chunks:  # Arrow cannot combine none of an extension type
+        return pa.nulls(0, chunks.type)
     return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
 
 
@@ -58,6 +60,8 @@ def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
     """All the values at `path`, and the row of each."""
     array, rows, fields = column(table, path[0]), np.arange(len(table)), list(path[1:])
     while fields or is_list(array.type):
+        if fields == [tuples.FIRST] and array.type == pa.list_(pa.null()):
+            return pa.nulls(len(array), pa.string()), rows
         if fields and _is_tuple(array.type):
             if fields != [tuples.FIRST] and (wrong := tuples.malformed(array)).any():
                 problem = f"{path[0]!r} holds {python_values(array)[wrong.argmax()]!r:.80}, which is no span."

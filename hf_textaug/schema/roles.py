@@ -56,7 +56,9 @@ class Roles:
         absent = {role: None for role in _COLUMNS if getattr(self, role) not in columns}
         return replace(
             self,
-            text=self.text if set(self.text) <= set(columns) else (),
+            text=self.text
+            if all({name, name.partition(".")[0]} & set(columns) for name in self.text)
+            else (),
             spans=tuple(name for name in self.spans if name in columns),
             per_token=tuple(name for name in self.per_token if name in columns),
             **absent,  # type: ignore[arg-type]

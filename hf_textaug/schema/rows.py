@@ -33,8 +33,13 @@ class Rows:
         self.fields = [Passages(schema, field, table) for field in schema.texts]
 
     def editable(self) -> list[tuple[Batch, Array]]:
-        """The batch of each field that is edited, and a mask of the passages that are."""
-        return [(field.batch, _active(field)) for field in self.fields if field.field.edited]
+        """The batch of each field that is edited, and a mask of the passages that a pool may learn from."""
+        accepted = ~np.array(self.schema.rejected(self.table), bool)
+        return [
+            (field.batch, _active(field) & accepted[field.owners])
+            for field in self.fields
+            if field.field.edited
+        ]
 
     @cached_property
     def _shared(self) -> SharedMentions | None:

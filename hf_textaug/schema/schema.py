@@ -44,7 +44,7 @@ class Schema:
         class_names: The names behind the numbers of `ClassLabel` columns.
         roles: What was declared.
         links: Where a row lists relations among its entities.
-        verdict: The column in which Prodigy says whether a row's annotation was accepted.
+        verdict: The column in which Prodigy or Label Studio says whether a row was annotated at all.
 
     Example:
         >>> schema = ta.Schema.infer(ta.read("examples/relations.jsonl"))
@@ -176,7 +176,7 @@ class Schema:
         paths = [text.path for text in self.texts]
         same_texts = self.shape and here.issuperset(leaf for leaf in self.shape if leaf[0] in paths)
         if same_texts and all(text.edited for text in self.texts):
-            roles["text"] = [text.column for text in self.texts]
+            roles["text"] = [".".join(text.path) if text.key else text.column for text in self.texts]
         if self.target:
             roles["tags" if self.target.task == "tags" else "label"] = self.target.column
         shapeless = {path[0] for path, _ in here if len(path) == 1}
@@ -224,9 +224,14 @@ class Schema:
                 raise needs_names(listed.column, "nothing says which is the outside tag")
 
     def rejected(self, table: pa.Table) -> list[bool]:
-        """For each row, whether its annotator turned it down, so that its label is none."""
-        verdicts = table[self.verdict].to_pylist() if self.verdict else [None] * len(table)
-        return [verdict in ("reject", "ignore") for verdict in verdicts]
+        """For each row, whether its annotators turned it down or skipped it, so that its label is none."""
+        if not self.verdict:
+            return [False] * len(table)
+        if self.verdict == "answer":
+            return [answer in ("reject", "ignore") for answer in table["answer"].to_pylist()]
+        return [
+            all(each.get("was_cancelled") for each in own or ()) for own in table[self.verdict].to_pylist()
+        ]
 
     def required_target(self) -> Target:
         if self.target is None:

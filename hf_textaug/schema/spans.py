@@ -45,6 +45,9 @@ class SpanColumn:
     role: str | None = None  # "e1" or "e2", for a relation's arguments
     inclusive: bool = False
     answer: bool = False
+    suggested: bool = (
+        False  # by a model, or as a relation's end: it moves, but is no mention to replace or to lend
+    )
     quoted: bool = False  # `text` repeats the span's characters, where a name in a knowledge base need not
     links: tuple[Path, ...] = ()  # ids of the thing that is mentioned, which another mention does not share
     # Beside a table of tokens: where the numbers of the span's first and last token are kept.
@@ -77,14 +80,15 @@ class SpanColumn:
         if wrong.any():
             i = wrong.argmax()
             span = f"({spans.starts[i]}, {spans.ends[i] - self.inclusive}) in {self.name}"
+            fix = "Correct it or, if it is about something else, name its column in --passthrough."
             raise RowError(
-                int(rows[i]), f"the span {span} does not fit a text of length {sizes[rows[i]]}. Correct it."
+                int(rows[i]), f"the span {span} does not fit a text of length {sizes[rows[i]]}. {fix}"
             )
         return spans, given
 
     def kinds(self, table: pa.Table, given: Array) -> pa.Array:
         """What each span is a mention of; null for an answer, which only its question could vouch for."""
-        if self.answer:
+        if self.answer or self.suggested:
             return pa.nulls(len(given), pa.string())
         if self.kind is None:
             return pa.repeat(self.role or "", len(given))

@@ -173,6 +173,12 @@ TOOLS = {
     "pandas-lists": lambda rows: {
         "in.csv": table(["tokens", "ner_tags"], (map(list, zip(*tagged(p), strict=True)) for p in rows))
     },
+    "tags-first": lambda rows: {
+        "in.bio": "".join("".join(f"{t} {w}\n" for w, t in tagged(p)) + "\n" for p in rows)
+    },
+    "spacy-annotator": lambda rows: {
+        "in.json": json.dumps({"classes": ["PER", "LOC"], "annotations": pairs(rows)})
+    },
     "germeval": lambda rows: {
         "in.tsv": "".join(
             "#\tn-tv.de\t[2009-10-17]\n"
@@ -259,6 +265,55 @@ def test_an_unfitted_augmenter_moves_them_in_map_and_in_a_bare_row(tmp_path, too
     assert edit(rows[1]) == batched[1]
 
 
+@pytest.mark.parametrize("tool", ["doccano", "spacy", "label-studio", "gliner", "word-rows"])
+def test_a_tagger_is_trained_scored_and_applied(tmp_path, tool):
+    source, model = str(saved(tmp_path, tool, SENTENCES * 3)), str(tmp_path / "model")
+    task = ["--task", "spans"] if tool == "label-studio" else []  # it has relations too
+    assert main(["train", source, "-o", model, "--vectors", "none", "--epochs", "1", *task]) == 0
+    assert (
+        main(["evaluate", model, source])
+        == main(["predict", model, source, "-o", str(tmp_path / "out.jsonl")])
+        == 0
+    )
+    assert len(ta.read(tmp_path / "out.jsonl")["prediction"]) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        (
+            "a.csv",
+            "sentence_id,sentence,word,label\n1,a big dog,dog,x\n1,a big dog,big,y\n",
+            ["a big dog"] * 2,
+        ),
+        ("a.csv", "doc_id,sent_id,word,tag,intent\n1,1,a,O,x\n1,1,b,O,x\n2,1,c,O,y\n", ["a b", "c"]),
+        ("a.json", '{"review": ["so good", "so bad"], "sentiment": ["pos", "neg"]}', ["so good", "so bad"]),
+        ("a.json", '{"train_data": [{"text": "a b"}], "test_data": [{"text": "c d"}]}', ["a b"]),
+        ("a.json", '{"question": ["why so"], "order": ["go now", "stop"]}', ["why so", "go now", "stop"]),
+        (
+            "a.txt",
+            "import duties are high\nimport taxes rose\n",
+            ["import duties are high", "import taxes rose"],
+        ),
+    ],
+)
+def test_files_that_only_resemble_another_shape(tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    assert Examples.of(ta.read(tmp_path / name)).sentences == texts
+
+
+def test_a_models_suggestions_are_never_lent(tmp_path):
+    wrong = {"start": 0, "end": 2, "text": "we", "labels": ["PER"]}
+    tasks = [
+        task | {"predictions": [{"result": [{"value": wrong}]}]} for task in json.loads(studio(SENTENCES[:1]))
+    ]
+    (tmp_path / "in.json").write_text(json.dumps(tasks))
+    assert (
+        mentions(ta.augment(ta.read(tmp_path / "in.json"), ta.MentionReplace(), 3))
+        == named(SENTENCES[:1]) * 4
+    )
+
+
 def test_prodigys_tokens_and_hashes_follow(tmp_path):
     row = prodigy(SENTENCES[1])
     head, child = row["spans"]
@@ -285,8 +340,7 @@ def test_what_an_annotator_rejected_is_no_label():
     quick = ta.models.Settings(vectors="none", epochs=1, dev_share=0)
     model = ta.models.fit(Dataset.from_list(rows), settings=quick, say=said.append).classifier
     assert "4 training and 2 unlabelled" in said[0]
-    with pytest.raises(ta.TextAugError, match=r"Row 4.*not accepted"):
-        model.score(rows)
+    assert model.score(rows) == model.score(rows[:4])
 
 
 def test_label_studios_choices_are_the_label(tmp_path):

@@ -72,6 +72,13 @@ def test_each_way_of_naming_the_entities(tmp_path, row):
     assert pairs["relation"][:] == ["in", "no_relation"]
 
 
+@pytest.mark.parametrize(("direction", "labels"), [("left", ["no_relation", "in"]), ("bi", ["in", "in"])])
+def test_a_relations_direction(direction, labels):
+    link = {"head": 0, "tail": 1, "label": "in", "direction": direction}
+    rows = Dataset.from_list([{"text": "Ann lives in Lund", "entities": SPANS, "relations": [link]}])
+    assert relation_pairs(rows)["relation"][:] == labels
+
+
 def test_a_relation_with_an_unknown_entity_names_its_row():
     row = {
         "text": "Ann lives in Lund",

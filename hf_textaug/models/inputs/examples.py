@@ -1,5 +1,6 @@
 """Rows as the classifiers read them, whatever their layout."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,8 @@ from ...schema.records import is_row, text_list
 from ...schema.sentences import field_strings
 from ...schema.sources import as_table, is_frame
 from ...schema.targets import PerWord, Target, Words
+
+logger = logging.getLogger(__name__)
 
 
 def is_single(data: Any, schema: Schema) -> bool:
@@ -109,6 +112,15 @@ class Examples:
                 rejected.index(True), "its annotation was not accepted, so it has no label. Remove it."
             )
         return self.schema.required_target().read(self.table, self.schema)
+
+    def accepted(self) -> "Examples":
+        """Without the rows that their annotators turned down or skipped."""
+        if not any(rejected := self.schema.rejected(self.table)):
+            return self
+        logger.warning(
+            "%s row(s) were rejected or skipped in annotation, and are left out.", f"{sum(rejected):,}"
+        )
+        return Examples(self.table.filter([not each for each in rejected]), self.schema)
 
     def words(self, target: PerWord) -> list[Words]:
         field = self.schema.texts[0]

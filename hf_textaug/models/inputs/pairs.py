@@ -120,9 +120,9 @@ def _relations(table: pa.Table, passages: Passages, entities: list[list[Entity]]
     found = [
         None if unknown else dict[Pair, list[str]]() for unknown in table[links.head[0]].is_null().to_pylist()
     ]
-    for row, label, *ends in zip(
-        rows.tolist(), labels.to_pylist(), names(links.head), names(links.tail), strict=True
-    ):
+    directions = names(links.direction) if links.direction else [None] * len(rows)
+    columns = rows.tolist(), labels.to_pylist(), directions, names(links.head), names(links.tail)
+    for row, label, direction, *ends in zip(*columns, strict=True):
         if ends == [None, None]:  # Label Studio lists entities and relations together
             continue
         for end in ends:
@@ -130,7 +130,9 @@ def _relations(table: pa.Table, passages: Passages, entities: list[list[Entity]]
                 raise RowError(row, f"a relation names the entity {end!r}, which the row lacks. Correct it.")
         head, tail = (named[row].get(end) or Entity(end[0], end[1], None) for end in ends)
         entities[row] += {head, tail}.difference(entities[row])
-        found[row].setdefault((head, tail), []).append(label_name(label, None) or "related")
+        ways: dict[Any, list[Pair]] = {"left": [(tail, head)], "bi": [(head, tail), (tail, head)]}
+        for pair in ways.get(direction, [(head, tail)]):
+            found[row].setdefault(pair, []).append(label_name(label, None) or "related")
     return found
 
 

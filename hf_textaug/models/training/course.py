@@ -111,7 +111,7 @@ class Course:
     def _lesson(self) -> Lesson:
         settings = self._recipe[1]
         method = self._method if settings is self.settings else self._parsed(self.method, settings)
-        dev = self.untrained.examples(self.dev) if self.dev else None
+        dev = self.untrained.examples(self.dev).accepted() if self.dev else None
         return Lesson(self.train, self.schema, dev, method, settings, self.seed)
 
     def _finished(self, lesson: Lesson, described: dict[str, Any] | None = None) -> tuple[Classifier, Record]:
@@ -154,7 +154,7 @@ class Course:
         return first.classifier, Record.described_in(first.classifier.run["settings"])
 
     def _teacher(self, folder: Path) -> Teacher:
-        return Teacher(folder, self.untrained.schema, self.options.progress)
+        return Teacher(folder, self.untrained.schema, self.options.progress, self.options.alone)
 
     def _stored(self, role: str, settings: Settings, method: Any, dev: Dataset) -> Path:
         """The folder in the cache of a model with these settings, trained on this run's training rows."""

@@ -1,14 +1,17 @@
 """The processes that train one model together, under a launcher."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
 from ...inference.device import best_device
+
+T = TypeVar("T")
 
 
 def is_main_process() -> bool:
@@ -44,6 +47,13 @@ class Processes:
     def gather(self, value: Any) -> list[Any]:
         """The value of each process, once all have come here."""
         return gather_object([value]) if self.count > 1 else [value]
+
+    def shared(self, work: Callable[[range], Sequence[T]], count: int) -> list[T]:
+        """A result for each of `count` items, of which each process works out every n-th."""
+        results: list[Any] = [None] * count
+        for rank, own in enumerate(self.gather(work(range(self.rank, count, self.count)))):
+            results[rank :: self.count] = own
+        return results
 
     def wrapped(self, model: torch.nn.Module) -> torch.nn.Module:
         """`model` on this device, with its gradients averaged over the processes."""

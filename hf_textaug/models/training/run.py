@@ -135,7 +135,7 @@ def fit(
     options.say(schema.described(**sizes, unlabelled=len(pool)))
 
     course = Course(train, dev, pool, schema, method, settings, seed, options)
-    held_out = {split: course.untrained.examples(rows) for split, rows in splits.items()}
+    held_out = {split: course.untrained.examples(rows).accepted() for split, rows in splits.items()}
     for rows in held_out.values():
         course.untrained.check(rows)
     report_shared(pool, held_out, schema, options.say)

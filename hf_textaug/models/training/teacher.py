@@ -19,6 +19,7 @@ from ...storage import digest
 from ..classifier import Classifier
 from ..folders import holds_model
 from ..inputs.examples import Examples
+from .processes import Processes
 from .unlabelled import plain_rows, with_labels
 
 _CHUNK = 512  # rows between two writes to the cache
@@ -42,6 +43,7 @@ class Teacher:
     folder: Path
     student: Schema
     progress: bool = False
+    alone: bool = True  # otherwise a launcher's processes share the rows
 
     def __post_init__(self) -> None:
         def kind(schema: Schema) -> str:
@@ -84,8 +86,11 @@ class Teacher:
         plain = plain_rows(rows, self.student)
         keys = [json.dumps(row) for row in plain.table.to_pylist()]
         places = {key: place for place, key in enumerate(keys)}
-        hidden = None if self.progress else True  # None: unless on a terminal
-        with tqdm(desc="Teacher", total=len(places), unit="row", disable=hidden, leave=False) as bar:
+        processes = Processes.joined(self.alone)
+        hidden = None if self.progress and not processes.rank else True  # None: unless on a terminal
+        with tqdm(
+            desc="Teacher", total=len(places) // processes.count, unit="row", disable=hidden, leave=False
+        ) as bar:
 
             def compute(chunk: list[str]) -> list[bytes]:
                 some = Examples(plain.table.take([places[key] for key in chunk]), plain.schema)
@@ -95,7 +100,13 @@ class Teacher:
                 return [row.astype(np.float32).tobytes() for row in found]
 
             by_length = sorted(places, key=len)  # so that a chunk needs little padding
-            stored = KeyValueCache("soft-labels", self.digest).get_or_compute(by_length, compute, _CHUNK)
+
+            def labelled(numbers: range) -> list[bytes]:
+                own = [by_length[number] for number in numbers]
+                found = KeyValueCache("soft-labels", self.digest).get_or_compute(own, compute, _CHUNK)
+                return [found[key] for key in own]
+
+            stored = dict(zip(by_length, processes.shared(labelled, len(by_length)), strict=True))
         width = len(self.classifier.labels)
         shape = (-1, width) if isinstance(self.student.target, PerWord) else (width,)
         return [np.frombuffer(stored[key], np.float32).reshape(shape)[..., self._outputs] for key in keys]

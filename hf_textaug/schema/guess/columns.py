@@ -24,18 +24,28 @@ class Columns:
     roles: Roles
     class_names: Mapping[str, list[str]]
     rows: pa.Table | None
+    key: str | None = None  # of a text that was declared within its column, as `data.content` is
 
     @classmethod
     def of(cls, columns: pa.Schema, roles: Roles, rows: pa.Table | None) -> "Columns":
         if len(roles.text) == 1 and roles.text[0] not in columns.names:  # as the command line gives several
             roles = roles.updated(text=[name.strip() for name in roles.text[0].split(",")])
+        key = None
+        if len(roles.text) == 1 and roles.text[0] not in columns.names:
+            column, _, inner = roles.text[0].partition(".")
+            if column in columns.names and (inner,) in (
+                path for path, _, _ in leaves(columns.field(column).type, ())
+            ):
+                roles, key = roles.updated(text=column), inner
         single = (roles.tokens, roles.tags, roles.label, roles.id, roles.pos_tags)
         for name in (*single, *roles.text, *roles.spans, *roles.per_token):
             if name and name not in columns.names:
                 raise unknown("column", name, columns.names)
         aside = {*roles.passthrough, roles.edits} - {roles.label}
         types = {column.name: column.type for column in columns if column.name not in aside}
-        return cls(types, roles, {**roles.class_names, **saved_class_names(columns)}, rows if rows else None)
+        return cls(
+            types, roles, {**roles.class_names, **saved_class_names(columns)}, rows if rows else None, key
+        )
 
     @property
     def lists(self) -> list[str]:

@@ -17,13 +17,19 @@ def find_links(columns: Columns, field: TextField) -> Links | None:
         ((*record, "id") for record in (start[:-1], start[:-2]) if "id" in columns.keys(*record)), None
     )
     for record, keys in columns.records.items():
-        if not (label := _label(columns, record)) or record in starts:
+        if (
+            not (label := _label(columns, record))
+            or record in starts
+            or not names.LINK_LISTS.search(record[-1])
+        ):
             continue
         for head, tail in (((*record, first), (*record, second)) for first, second in names.ENDS):
             if head in starts and tail in starts:
                 return Links(start, starts[head], starts[tail], label)
             if head[-1] in keys and tail[-1] in keys:
-                return Links(start, head, tail, label, ids)
+                return Links(
+                    start, head, tail, label, ids, (*record, "direction") if "direction" in keys else None
+                )
     return None
 
 

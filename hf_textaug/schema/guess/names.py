@@ -27,7 +27,7 @@ JOINED = ("text", "sentence", "utterance", "query", "content")  # beside their t
 MESSAGES = (("content", "role", ("user", "human")), ("value", "from", ("human", "user")))
 
 LABELS = ("label", "relation", "labels", "category", "class", "intent", "sentiment", "target")
-LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics", "accept")
+LABEL_LISTS = ("labels", "label", "categories", "intents", "emotions", "topics", "accept", "cats")
 # These are taken only where the rows have no other target.
 LIKELY_LABELS = re.compile(r".+_(label|judge?ment)", re.I)
 SCORES = re.compile(r"(.+_)?(score|rating)", re.I)
@@ -65,9 +65,10 @@ ENDS = (
     *(("head_span", "child_span"), ("head", "tail"), ("head", "child"), ("from_id", "to_id")),
     *(("source", "target"), ("subject", "object"), ("arg1", "arg2"), ("h", "t"), ("from", "to")),
 )
+LINK_LISTS = re.compile(r"rel|link|edge|triple|result|fact", re.I)
 LINK_LABELS = ("label", "labels", "relation", "predicate", "type")
 ARGUMENTS = {"e1": ("e1", "subj", "head", "h"), "e2": ("e2", "obj", "tail", "t")}
-LINKS = re.compile(r"(kb|entity|wikidata|wikipedia)_?(id|title)|qid|wikidata|ur[il]|link", re.I)
+LINKS = re.compile(r"(kb|entity|wikidata|wikipedia)_?(id|title)|qid|wikidata|ur[il]|link|fragments", re.I)
 QUOTES = re.compile(
     r"(head|tail|subj(ect)?|obj(ect)?|e[12]|h|t|entit(y|ies)_?[12]?|mention|aspect|term|trigger|(?P<answer>answers?))"
     r"(_(text|word|name|mention|term|entity))?",

@@ -73,7 +73,13 @@ def by_name(columns: Columns, texts: tuple[TextField, ...], loose: list[Leaf]) -
     tokenized = any(field.tokenized for field in texts)
     for path, kind, depth in loose:
         ranged = path[-1] == "from" and {path, (*path[:-1], "to")} <= numbers
-        if ranged or _like_offsets(path, kind, depth) or (not tokenized and _needs_tokens(columns, path[0])):
+        keyed = bool(re.fullmatch(r"\(\d+, \d+\)", path[:2][-1]))  # as spaCy's links are
+        if (
+            ranged
+            or keyed
+            or _like_offsets(path, kind, depth)
+            or (not tokenized and _needs_tokens(columns, path[0]))
+        ):
             found.append(path[0])
     return found
 

@@ -42,13 +42,15 @@ def span_columns(
             f"{min(shapeless)!r} is not spans. It needs the fields 'start' and 'end', or a column beside it whose "
             "name has 'end' where its own has 'start'."
         )
-    return found
+    # Of spans that cover the same words, the last is the innermost, and that is the one which is replaced.
+    return {text: tuple(sorted(spans, key=lambda span: not span.suggested)) for text, spans in found.items()}
 
 
 def entity_spans(field: TextField) -> list[SpanColumn]:
     """The spans that mark entities; those that an annotator made come first."""
-    found = [span for span in field.spans if not span.answer and not span.role]
-    return sorted(found, key=lambda span: bool(set(names.SUGGESTED).intersection(span.start)))
+    return sorted(
+        (span for span in field.spans if not span.answer and not span.role), key=lambda s: s.suggested
+    )
 
 
 def token_table(columns: Columns) -> str | None:
@@ -87,10 +89,12 @@ def _spans_in(columns: Columns, name: str, tokens: str | None) -> list[SpanColum
 def _holds_tuples(columns: Columns, path: Path, kind: pa.DataType, tokenized: bool) -> bool:
     if path[0] in columns.roles.spans:
         return len(path) == 1
-    if not names.TUPLES.fullmatch(path[-1]):
+    if not names.TUPLES.fullmatch(path[-1]) and path[:-1] != ("spans",):
         return False
     # Beside tokens, plain lists may as well hold several tags for each token.
-    return isinstance(kind, pa.BaseExtensionType) or (pa.types.is_integer(kind) and not tokenized)
+    return isinstance(kind, pa.BaseExtensionType) or (
+        pa.types.is_integer(kind) and not tokenized and path[-1] in ("spans", "entities")
+    )
 
 
 def _includes_end(columns: Columns, span: SpanColumn, tokens: str) -> bool | None:
@@ -142,14 +146,19 @@ def _record(columns: Columns, record: Path, tokenized: bool) -> SpanColumn | Non
     quote, kind = path(*_QUOTES, depth=depth), path(*_KINDS, depth=depth)
     if not kind and (listed := path(*_KINDS, depth=depth + 1)):
         kind = (*listed, tuples.FIRST)
-    if len(record) > 1 and not (quote or kind or any(record[-1] in ends for ends in names.ENDS)):
-        return None  # deep within a column, a bare range may be about anything
+    if len(record) > 1:
+        # Deep within a column, a range may be about anything, such as a recording or another version of the text.
+        marks = quote or (kind and depth) or any(record[-1] in ends for ends in names.ENDS)
+        elsewhere = any("text" in columns.keys(*record[:size]) for size in range(1, len(record)))
+        if not marks or elsewhere:
+            return None
     span = SpanColumn(
         start,
         end,
         text=quote or path("value", "name"),
         kind=kind,
         role=_role(record[0]) if depth == 0 and len(record) == 1 else None,
+        suggested=bool(set(names.SUGGESTED).intersection(record)),
         quoted=bool(quote) and not tokenized,
         links=_links(columns, record),
     )

@@ -47,6 +47,8 @@ def label_column(columns: Columns, texts: tuple[TextField, ...]) -> str | None:
 
 
 def verdict_column(columns: Columns) -> str | None:
+    if any(record[:2] == ("annotations", "result") for record in columns.records):
+        return "annotations"
     verdicts = columns.distinct(("answer",)) if "answer" in columns.strings else None
     return "answer" if verdicts and set(verdicts) <= {"accept", "reject", "ignore"} else None
 

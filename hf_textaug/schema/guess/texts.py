@@ -93,7 +93,7 @@ def _found(columns: Columns) -> list[str]:
         return others
     raise TextAugError(
         f"Cannot tell which column holds the text: {', '.join(map(repr, columns.types)) or 'there are none'}. "
-        "Name it with .on(text=...) or --text, and a pair as in --text first,second."
+        "Name it with .on(text=...) or --text: a pair as first,second, and a key within a column as data.title."
     )
 
 
@@ -114,7 +114,9 @@ def _tokens_lead(columns: Columns, tokens: str) -> bool:
 def _key(columns: Columns, name: str) -> str | None:
     """Where the text is in a column of objects, such as Label Studio's `data`."""
     strings = [key for key, (kind, depth) in columns.keys(name).items() if is_text(kind) and not depth]
-    return strings[0] if len(strings) == 1 else names.first_named(names.TEXTS, strings)
+    if columns.key in strings:
+        return columns.key
+    return strings[0] if len(strings) == 1 else names.first_named((*names.TEXTS, *names.JOINED), strings)
 
 
 def _chat(columns: Columns, name: str) -> Chat | None:

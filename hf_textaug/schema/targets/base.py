@@ -92,6 +92,11 @@ class Target:
         """The chance that the model gives to the least sure part of one row's prediction."""
         return float(self.probabilities(logits).max(-1).min(initial=1))
 
+    def margin(self, logits: np.ndarray) -> float:
+        """By how much one row's logits would have to change for another prediction."""
+        best = np.partition(logits, -2, axis=-1)
+        return float(np.min(best[..., -1] - best[..., -2], initial=np.inf))
+
     def decode(self, logits: np.ndarray) -> Any:
         """One row's value."""
         raise NotImplementedError

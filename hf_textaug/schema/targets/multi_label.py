@@ -107,6 +107,9 @@ class MultiLabel(Target):
     def confidence(self, logits: np.ndarray) -> float:
         return float(self.probabilities(np.where(self._chosen(logits), logits, -logits)).min())
 
+    def margin(self, logits: np.ndarray) -> float:
+        return float(np.abs(logits).min())
+
     def decode(self, logits: np.ndarray) -> list[str]:
         return [self.names[index] for index in np.flatnonzero(self._chosen(logits))]
 

@@ -72,6 +72,9 @@ class Number(Target):
     def confidence(self, logits: np.ndarray) -> None:
         return None
 
+    def margin(self, logits: np.ndarray) -> float:
+        return np.inf  # a number is never a close call
+
     def decode(self, logits: np.ndarray) -> float:
         return float(logits[0])
 
