@@ -25,7 +25,8 @@ def sentence_column(table: pa.Table) -> str | None:
     strings = {
         name: table[name].cast(pa.string()) for name in table.column_names if _holds_strings(table[name])
     }
-    spaced = [name for name, own in strings.items() if pc.mean(pc.match_substring(own, " ")).as_py() > 0.05]
+    spaces = {name: pc.mean(pc.count_substring(own, " ")).as_py() for name, own in strings.items()}
+    spaced = [name for name, mean in spaces.items() if mean > (0.05 if _WORD.fullmatch(name) else 1.5)]
     # Beside a text, a word is one that the row is about.
     if not any(map(_WORD.fullmatch, strings)) or any(name not in numbers for name in spaced):
         return None
