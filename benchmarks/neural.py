@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +20,7 @@ from contender import words_edited
 
 ENCODER, LAYER = "google-bert/bert-base-multilingual-cased", 6
 MASKED_MODEL, RATE = "distilbert/distilbert-base-uncased", 0.1
+CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 BATCH = 32
 
 
@@ -72,15 +74,47 @@ def nlpaug(texts: list[str]) -> tuple[float, float]:
     )
 
 
-def contextual(texts: list[str], peers: str) -> None:
+def contextual(texts: list[str], peers: str | None) -> None:
     import hf_textaug as ta
 
     ours, edits = augmented(ta.ContextualWords(lang="en", model=MASKED_MODEL, rate=RATE), texts)
+    if peers is None:
+        print(f"| ContextualWords | {ours:.1f} | | | | {edits:.1f} words edited a row |", flush=True)
+        return
     done = subprocess.run(
         [peers, __file__], input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True
     )
     theirs, their_edits = json.loads(done.stdout.splitlines()[-1])
     report("ContextualWords", ours, "nlpaug", theirs, f"{edits:.1f} / {their_edits:.1f} words edited a row")
+
+
+def classifying(data: Path, count: int) -> None:
+    """Prediction beside the pipeline, and an epoch of `fit` beside one of a stock Trainer."""
+    import transformers as tf
+
+    import hf_textaug as ta
+    from hf_textaug.models import Classifier, Settings, fit
+
+    rows = ta.read(data / "sst2/stsa.binary.test").take(2 * count)
+    pipeline, texts = tf.pipeline("text-classification", CLASSIFIER), rows["text"][:]
+    theirs, expected = timed(
+        lambda some: [found["label"] for found in pipeline(some, batch_size=BATCH)], texts
+    )
+    ours, found = timed(Classifier.load(CLASSIFIER).predict, texts)
+    same = np.mean(np.array(found) == expected)
+    report("Classifier.predict", ours, f"pipeline, batches of {BATCH}", theirs, f"{same:.1%} the same")
+
+    rows, tokenizer = rows.take(count), tf.AutoTokenizer.from_pretrained(MASKED_MODEL)
+    ours = count / fit(rows, settings=Settings(model=MASKED_MODEL, epochs=1, dev_share=0)).seconds
+    with tempfile.TemporaryDirectory() as scratch:
+        start = time.perf_counter()
+        tf.Trainer(
+            tf.AutoModelForSequenceClassification.from_pretrained(MASKED_MODEL),
+            tf.TrainingArguments(scratch, num_train_epochs=1, save_strategy="no", disable_tqdm=True),
+            train_dataset=rows.map(lambda batch: tokenizer(batch["text"]), batched=True),
+            processing_class=tokenizer,
+        ).train()
+    report("fit", ours, "Trainer at its defaults", count / (time.perf_counter() - start), "loading included")
 
 
 def report(work: str, ours: float, peer: str, theirs: float, check: str) -> None:
@@ -92,13 +126,14 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--peers", required=True, help="the Python of the environment in peers.txt")
+    parser.add_argument("--peers", help="the Python of the environment in peers.txt")
     parser.add_argument("--rows", type=int, default=256)
     args = parser.parse_args()
     print("| Work | Rows/s | Beside | Its rows/s | Ratio | Check |\n|---|--:|---|--:|--:|---|")
     texts = corpora.texts(args.data, "semeval", args.rows)
     contextual(texts, args.peers)
     features(texts)
+    classifying(args.data, args.rows)
 
 
 if __name__ == "__main__":

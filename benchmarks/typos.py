@@ -13,7 +13,7 @@ from few_label_tasks import TASKS
 import hf_textaug as ta
 from hf_textaug.models import Settings, fit
 
-POLICIES = {"none": None, "typos": [ta.Typos(rate=0.2, p=0.5, unprotect="cues"), ta.Consistency()]}
+POLICIES = {"none": None, "typos": ta.Typos(rate=0.2, unprotect="cues")}
 
 
 def main() -> None:

@@ -70,14 +70,15 @@ class Policy:
 
 
 def _relation_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
-    steps: list[Augmenter] = [
-        ContextSplice(lang=lang, p=0.8, same_label=False),
-        ContextCrop(lang=lang, p=0.3),
-        ContextInsert(lang=lang, p=0.6),
+    """One edit a row teaches as much as several, and loses half as many labels."""
+    edits: list[Augmenter] = [
+        ContextSplice(lang=lang, same_label=False),
+        ContextCrop(lang=lang),
+        ContextInsert(lang=lang),
     ]
     if schema.label:  # two entities without a relation might get one with other mentions
-        steps.insert(0, MentionReplace(lang=lang, p=0.75, skip_labels=NO_RELATION))
-    return steps
+        edits.insert(0, MentionReplace(lang=lang, skip_labels=NO_RELATION))
+    return [OneOf(edits)]
 
 
 def _entity_steps(schema: Schema, lang: str | None) -> list[Augmenter]:

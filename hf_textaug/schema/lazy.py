@@ -61,7 +61,7 @@ class _Column(list[Any]):
         return len(self.array)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(python_values(self.array))
+        return map(self.__getitem__, range(len(self)))  # `datasets` looks at the first only
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):

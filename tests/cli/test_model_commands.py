@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 import toy_tasks
@@ -10,7 +11,7 @@ from datasets import Dataset
 import hf_textaug as ta
 from hf_textaug import versions
 from hf_textaug.cli import COMMANDS, build_parser, main
-from hf_textaug.models import Classifier, Settings, fit
+from hf_textaug.models import Classifier, Settings, fit, labelling
 
 QUICK = ["--vectors", "none", "--epochs", "1"]
 # The file, its options, the target that is understood, and the metric.
@@ -170,3 +171,14 @@ def test_the_datasets_cache_misses_when_a_behaviour_or_a_word_list_changes(chang
     else:
         monkeypatch.setattr(versions, change, 99)
     assert cache_file() != before[0] and ta.Typos().digest != before[1]
+
+
+def test_predict_gives_the_same_file_in_parts_and_under_a_launcher(launcher, tmp_path, monkeypatch):
+    fit(toy_tasks.tags(), settings=Settings(vectors="none", epochs=3), output=tmp_path / "model")
+    ta.write(toy_tasks.tags(7, seed=1), tmp_path / "new.jsonl")
+    arguments = ["predict", str(tmp_path / "model"), str(tmp_path / "new.jsonl"), "-o"]
+    subprocess.run([*launcher, "-m", "hf_textaug", *arguments, tmp_path / "shared.jsonl"], check=True)
+    monkeypatch.setattr(labelling, "_ROWS", 2)
+    assert main([*arguments, str(tmp_path / "parts.jsonl")]) == 0
+    shared, parts = (ta.read(tmp_path / f"{name}.jsonl") for name in ("shared", "parts"))
+    assert len(shared) == 7 and shared["prediction"][:] == parts["prediction"][:]

@@ -87,3 +87,13 @@ def test_a_source_index_of_a_users_own_keeps_its_rows_together():
 def test_fit_says_what_it_takes():
     with pytest.raises(ta.TextAugError, match="from_list"):
         fit(MOODS.to_list())
+
+
+def test_many_rows_get_the_predictions_of_full_precision(small):
+    model = fit(toy_tasks.sentences(), settings=small("encoder", epochs=1, learning_rate=1e-5)).classifier
+    texts = toy_tasks.sentences(300, seed=1)["text"][
+        :
+    ]  # so many are read in bfloat16, and all are close calls
+    assert model.predict(texts) == [
+        label for start in range(0, 300, 20) for label in model.predict(texts[start : start + 20])
+    ]
