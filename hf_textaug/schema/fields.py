@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from .nested import Path
 from .spans import SpanColumn
@@ -70,6 +71,16 @@ class TextField:
     key: str | None = None
     token_table: str | None = None
     hashes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "TextField":
+        listed = (TokenColumn(**each | {"holds": Holds(each["holds"])}) for each in saved["token_columns"])
+        parts: dict[str, Any] = {
+            "chat": saved["chat"] and Chat(**saved["chat"]),
+            "spans": tuple(SpanColumn(**span) for span in saved["spans"]),
+            "token_columns": tuple(listed),
+        }
+        return cls(**saved | parts)
 
     @property
     def path(self) -> Path:

@@ -14,7 +14,7 @@ from ..errors import TextAugError
 from ..serialization import Format
 from . import sources
 from .changes import EDITS, FIELD_EDITS
-from .fields import Chat, Holds, Links, Quote, TextField, TokenColumn
+from .fields import Holds, Links, Quote, TextField
 from .guess import names, offsets
 from .guess.columns import Columns, saved_class_names
 from .guess.links import find_links
@@ -22,7 +22,6 @@ from .guess.target import is_relation, label_column, target, verdict_column
 from .guess.texts import quotes, text_fields
 from .nested import Path, flatten, leaves
 from .roles import Roles, Tokenizer
-from .spans import SpanColumn
 from .targets import TARGETS, Target
 from .targets.labels import needs_names
 
@@ -274,7 +273,7 @@ class Schema:
         """The schema that `to_dict` described."""
         try:
             given = _tuples(saved)
-            given["texts"] = tuple(map(_text_field, given["texts"]))
+            given["texts"] = tuple(map(TextField.from_dict, given["texts"]))
             given["quotes"] = tuple(Quote(**quote) for quote in given["quotes"])
             given["links"] = given.get("links") and Links(**given["links"])
             given["class_names"] = dict(saved["class_names"])
@@ -346,14 +345,3 @@ def _tuples(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _tuples(inner) for key, inner in value.items()}
     return tuple(map(_tuples, value)) if isinstance(value, list | tuple) else value
-
-
-def _text_field(saved: dict[str, Any]) -> TextField:
-    parts: dict[str, Any] = {
-        "chat": saved["chat"] and Chat(**saved["chat"]),
-        "spans": tuple(SpanColumn(**span) for span in saved["spans"]),
-        "token_columns": tuple(
-            TokenColumn(**listed | {"holds": Holds(listed["holds"])}) for listed in saved["token_columns"]
-        ),
-    }
-    return TextField(**saved | parts)

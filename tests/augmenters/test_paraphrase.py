@@ -15,6 +15,8 @@ from datasets import Dataset
 import hf_textaug as ta
 from hf_textaug.cli import main
 from hf_textaug.inference import chat
+from hf_textaug.inference.checkpoint import Checkpoint
+from hf_textaug.inference.generation import generate
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXT = "The <e1>storm</e1> did not cause a <e2>flood</e2>."
@@ -192,3 +194,30 @@ def test_a_local_model_gives_the_same_rewrites_in_any_batch(tmp_path, monkeypatc
     together = aug(texts)
     monkeypatch.setenv("HF_TEXTAUG_CACHE", str(tmp_path / "other"))
     assert together == [aug(text) for text in texts] != texts
+
+
+def test_chats_that_share_their_beginning_get_the_replies_that_they_would_alone():
+    asked = [
+        ("Answer in one word.", "France"),
+        ("Be brief.", "the country Italy"),
+        ("Answer in one word.", "old Japan"),
+    ]
+    chats = [
+        [
+            {"role": "system", "content": rule},
+            {"role": "user", "content": f"What is the capital of {country}?"},
+        ]
+        for rule, country in asked
+    ]
+    checkpoint = Checkpoint(MODEL)
+    model, tokenizer = checkpoint.model("AutoModelForCausalLM"), checkpoint.tokenizer()
+    replies = generate(checkpoint, chats, [0] * 3, [16] * 3, 0)
+    for messages, reply in zip(chats, replies, strict=True):
+        inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt").to(
+            model.device
+        )
+        new = model.generate(**inputs, do_sample=False, max_new_tokens=16)[0, inputs["input_ids"].shape[1] :]
+        assert reply == (
+            tokenizer.decode(new, skip_special_tokens=True) if new[-1] == tokenizer.eos_token_id else ""
+        )
+    assert "Paris" in replies[0]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -191,7 +192,10 @@ def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path, capsys):
     killed = subprocess.run([sys.executable, HERE / "killed_run.py", *command("resumed")])
     assert killed.returncode == -signal.SIGKILL
     # It died while writing its third checkpoint, of which nothing shows.
-    assert [path.name for path in (tmp_path / "resumed").glob("[!.]*")] == ["checkpoint-16"]
+    assert {path.name for path in (tmp_path / "resumed").glob("[!.]*")} == {"checkpoint-8", "checkpoint-16"}
+    (
+        shutil.copytree(tmp_path / "resumed", tmp_path / "damaged") / "checkpoint-16/state.safetensors"
+    ).write_text("")
     assert (
         main([*command("resumed"), "--seed", "1"]) == 1
         and "other data or settings" in capsys.readouterr().err
@@ -200,10 +204,13 @@ def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path, capsys):
     steps = []
     hook = register_optimizer_step_post_hook(lambda *unused: steps.append(1))
     assert main(command("resumed")) == 0
+    assert len(steps) == 48 - 16 and main(command("damaged")) == 0
     hook.remove()
-    assert len(steps) == 48 - 16 and main(command("unbroken")) == 0
-    resumed, unbroken = (load_file(tmp_path / name / "model.safetensors") for name in ("resumed", "unbroken"))
-    torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
+    assert len(steps) == (48 - 16) + (48 - 8) and main(command("unbroken")) == 0
+    *others, unbroken = (
+        load_file(tmp_path / name / "model.safetensors") for name in ("resumed", "damaged", "unbroken")
+    )
+    torch.testing.assert_close(others, [unbroken] * 2, rtol=0, atol=0)
     assert not list((tmp_path / "resumed").glob("*checkpoint*"))
 
 
