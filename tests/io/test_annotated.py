@@ -237,7 +237,7 @@ def test_copies_keep_their_entities_and_their_lineage(tmp_path_factory, tool, ro
     assert texts[0] != texts[1]
 
 
-@pytest.mark.parametrize("tool", TOOLS.keys() - {"kaggle", "pandas-lists"})
+@pytest.mark.parametrize("tool", sorted(TOOLS.keys() - {"kaggle", "pandas-lists"}))
 def test_rows_are_written_as_they_came(tmp_path, tool):
     def parsed(path):
         if path.is_dir():
