@@ -109,24 +109,27 @@ class Paraphrase(Rewriter):
 
     def _messages(self, sentence: Sentence, label: str, batch: Batch) -> list[dict[str, str]]:
         text, lines = " ".join(sentence.text.split()), [_INSTRUCTION]
-        # A text is not its own example. Yet a label has only two sets of them, so that its prompts begin alike.
+        # A text is not its own example. Yet a label has few sets of them, so that its prompts begin alike.
         others = (self.pool or {}).get(label, ())
-        sets = others[:_SHOWN], others[_SHOWN : 2 * _SHOWN]
-        if shown := next((some for some in sets if not any(text in other for other in some)), ()):
+        sets = (
+            others[:_SHOWN],
+            others[_SHOWN : 2 * _SHOWN],
+            [other for other in others if text not in other][:_SHOWN],
+        )
+        if shown := next((some for some in sets if some and not any(text in other for other in some)), ()):
             lines += [f'The text has the label "{label}", as these have:', *(f"- {other}" for other in shown)]
             if rival := batch.cues and batch.cues.rival(label):
                 like = next(iter((self.pool or {}).get(rival, ())), "")
                 lines += [f'It must not come to have the label "{rival}", as this has:', f"- {like}"]
+        if sentence.kept:
+            lines.append(f"Keep these unchanged and in this order: {', '.join(sentence.kept)}")
         messages = [{"role": "system", "content": "\n".join(lines)}]
         for old, new in _EXAMPLES.items() if self.lang in (None, "en") else ():
             messages += [
                 {"role": "user", "content": f"Rewrite: {old}"},
                 {"role": "assistant", "content": new},
             ]
-        kept = (
-            f" (keep these unchanged and in this order: {', '.join(sentence.kept)})" if sentence.kept else ""
-        )
-        return [*messages, {"role": "user", "content": f"Rewrite{kept}: {text}"}]
+        return [*messages, {"role": "user", "content": f"Rewrite: {text}"}]
 
     def _keeps_label(self, text: str, reply: str, label: str, batch: Batch) -> bool:
         """By the cues, the label must still lead, or be no further behind than it was."""
@@ -142,6 +145,10 @@ def _bare(reply: str, text: str) -> str:
     if ":" not in text:
         reply = regex.sub(r"^[^:\n]{1,60}:\s+", "", reply)  # "Here is the new text:"
     reply = regex.sub(r'^["“]([^"“”]*)["”]$', r"\1", reply)
+    if _words(reply) == _words(text) or (
+        reply.endswith(":") and not text.endswith(":")
+    ):  # an echo, or an answer
+        return ""
     stems = [{word[:_STEM] for word in _words(each) if len(word) >= _STEM} for each in (text, reply)]
     return "" if "\n" in reply or (len(stems[0]) > 1 and stems[0].isdisjoint(stems[1])) else reply
 

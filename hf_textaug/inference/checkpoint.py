@@ -198,7 +198,8 @@ def folder_digest(folder: Path, files: list[Path]) -> str:
 def _tokenizer(checkpoint: Checkpoint) -> Any:
     tokenizer = checkpoint._read("AutoTokenizer")
     # Without its vocabulary, transformers makes a tokenizer to which every word is unknown.
-    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+    has_file = Path(checkpoint.source, "tokenizer.json").exists()
+    if not has_file and len(tokenizer) <= len(tokenizer.added_tokens_decoder):
         raise MissingResource(
             f"The model {checkpoint} lacks its tokenizer's files. Save or download it again."
         )

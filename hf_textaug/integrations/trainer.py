@@ -63,7 +63,7 @@ def online(
     if "input_ids" in data.column_names and transform is None:
         raise TextAugError(
             "The rows already hold input_ids, so the model would never see the edits. Pass the rows before "
-            "tokenising, with tokenizer=tokenizer."
+            "tokenising, with tokenizer= or transform=."
         )
     data = in_arrow(data)
     parser = MethodParser(

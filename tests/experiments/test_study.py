@@ -85,7 +85,8 @@ def test_tags_with_test_rows_held_back_and_the_papers_protocol(quick, tmp_path, 
         {" ".join(tokens) for tokens in trainings[0][part]["tokens"]} for part in ("train", "test")
     )
     assert test and train.isdisjoint(test)
-    exec(found.code["mention-replace"], applied := {"ds": toy_tasks.tags(80)})
+    applied = {"ds": toy_tasks.tags(80), "tokenizer": ta.models.word_tokenizer(toy_tasks.words())}
+    exec(found.code["mention-replace"], applied)
     assert len(applied["train_dataset"]) == 80
 
 

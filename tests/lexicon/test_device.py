@@ -20,6 +20,7 @@ def test_a_fork_that_cannot_use_cuda_gets_the_cpu(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "init", lambda: None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     assert best_device().type == "cuda"
     monkeypatch.setattr(torch.cuda, "init", refuse)
     assert best_device().type == "cpu"

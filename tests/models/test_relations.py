@@ -94,7 +94,9 @@ def test_all_pairs_are_predicted_with_confidences(folder):
     for data in rows, rows.remove_columns("relations"), rows.to_pandas():
         for row, found in zip(rows, model.predict(data), strict=True):
             words = row["text"].split()
-            assert triples(found) == [(words[0], words[1], words[3])] and 0.5 < found[0]["confidence"] <= 1
+            assert triples(found) == [(words[0], words[1], words[3])]
+            marked = "<e1>{}</e1> {} {} <e2>{}</e2> {} {} {}".format(*words)
+            assert found[0]["confidence"] == pytest.approx(model.predict_proba(marked).max(), abs=1e-3)
     assert model.score(rows).score == 1
     assert model.predict("<e1>storm</e1> caused the <e2>flood</e2> and then box") == "caused"
 

@@ -163,7 +163,8 @@ def test_the_digest_follows_settings_and_vectors(small):
 
 def test_a_methods_python_applies_it(small):
     method = parse_method("auto", RELATIONS, ta.Schema.infer(RELATIONS), Settings())
-    names = {"ds": RELATIONS, "model": build(RELATIONS, small()).model}
+    built = build(RELATIONS, small())
+    names = {"ds": RELATIONS, "model": built.model, "tokenizer": built.tokenizer}
     exec(method.python(), names)
     assert names["train_dataset"].augmenter.digest == method.text.fitted(RELATIONS).digest
     assert len(names["model"].config.embedding_augmentation["methods"]) == len(method.embedding)
