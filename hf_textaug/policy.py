@@ -70,7 +70,7 @@ class Policy:
 
 
 def _relation_steps(schema: Schema, lang: str | None) -> list[Augmenter]:
-    """One edit a row teaches as much as several, and loses half as many labels."""
+    """One edit a row teaches nearly as much as several, and loses half as many labels."""
     edits: list[Augmenter] = [
         ContextSplice(lang=lang, same_label=False),
         ContextCrop(lang=lang),
