@@ -96,8 +96,8 @@ def _natural_steps(schema: Schema, lang: str | None, english: bool) -> list[Augm
     edits: list[Augmenter] = [ClauseSwap(lang=lang), FittingWords(lang=lang)]
     if english:
         # A rewording means what its words did, so as a last resort it may reword a cue.
-        surest = OneOf([Reword(rate=0.15), Compose([Reword(rate=0.15), Shorten()]), Shorten()], fallback=True)
-        edits = [surest, Reword(unprotect=("cues",)), ClauseSwap(lang="en")]
+        surest = OneOf([Reword(rate=0.05), Compose([Reword(rate=0.05), Shorten()]), Shorten()], fallback=True)
+        edits = [surest, Reword(rate=0.05, unprotect=("cues",)), ClauseSwap(lang="en")]
     if schema.links:  # a borrowed clause or word may deny a relation
         edits = edits[:1] if english else []
     annotated = any(text.spans or text.token_columns for text in schema.texts)

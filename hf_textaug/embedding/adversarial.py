@@ -40,8 +40,9 @@ class Adversarial(EmbeddingMethod):
         if not loss.requires_grad:  # as under torch.no_grad()
             return loss
         mask = step.choose(self.p)
-        gradient = (step.gradient(loss).float() * mask).nan_to_num()
+        gradient, half = step.learn(loss / 2)
+        gradient = (gradient.float() * mask).nan_to_num()
         lengths = step.vectors.detach().norm(dim=2, keepdim=True) * mask
         mean_length = lengths.sum(1, keepdim=True) / mask.sum(1, keepdim=True).clamp(min=1)
         scale = self.epsilon * mean_length / gradient.norm(dim=(1, 2), keepdim=True).clamp(min=1e-20)
-        return (loss + step.loss_with(gradient * scale)) / 2
+        return half + step.loss_with(gradient * scale) / 2

@@ -1,7 +1,7 @@
 """The embedding layer: torch hooks on a classifier, which call the hooks of its methods while it trains."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,6 +29,7 @@ class _Pass:
     offset: Tensor | None = None  # while the model runs again: what to add in place of the methods
     looked_up: bool = False  # a decoder that shares the table looks its own words up later
     as_tuple: bool = False  # the caller asked for `return_dict=False`
+    backward: Callable[[Tensor], None] | None = None
 
 
 # Not on the layer, because DataParallel runs replicas that share it in several threads.
@@ -36,8 +37,9 @@ _PASS: ContextVar[_Pass | None] = ContextVar("pass", default=None)
 
 
 class EmbeddingLayer:
-    """Made by `attach`. A batch may hold two keys beyond the model's own: `copy`, above 0 on the rows that
-    are appended copies, and `paired`, true where its second half holds variants of its first."""
+    """Made by `attach`. A batch may hold three keys beyond the model's own: `copy`, above 0 on the rows that
+    are appended copies; `paired`, true where its second half holds variants of its first; and `backward`, the
+    backward pass of a caller that learns from the model's loss alone."""
 
     def __init__(
         self,
@@ -85,6 +87,7 @@ class EmbeddingLayer:
             return None
         inputs = dict(zip(self.arguments, args, strict=False)) | kwargs
         copy, paired = inputs.pop("copy", None), inputs.pop("paired", False)
+        backward = inputs.pop("backward", None)
         if self.needs_labels and inputs.get("labels") is None:
             raise TextAugError(
                 "These methods change the loss, so the model needs labels in training. Trainer "
@@ -104,7 +107,7 @@ class EmbeddingLayer:
         as_tuple = inputs.get("return_dict", getattr(model.config, "return_dict", True)) is False
         if as_tuple:
             inputs["return_dict"] = True
-        _PASS.set(_Pass(inputs, copy, treated, doubled, as_tuple=as_tuple))
+        _PASS.set(_Pass(inputs, copy, treated, doubled, as_tuple=as_tuple, backward=backward))
         return (), inputs
 
     def augment(self, embedding: Any, args: tuple, vectors: Tensor) -> Tensor | None:
@@ -152,6 +155,8 @@ class EmbeddingLayer:
                 return None
             if current.step is None:
                 raise TextAugError("The model never called its input embeddings. Give it input_ids.")
+            if len(self.changing_loss) == 1:  # a second method would need the first one's graph
+                current.step.backward = current.backward
             if self.needs_labels:
                 output["loss"] = self._loss(model, output, current.step)
             if current.doubled:

@@ -42,6 +42,8 @@ class Step:
     objective: Objective = field(init=False, repr=False)
     run_model: Callable[[Tensor], Any] = field(init=False, repr=False)  # again, with this added to `plain`
 
+    backward: Callable[[Tensor], None] | None = field(init=False, default=None)  # see `learn`
+
     _blend: tuple[Tensor, Tensor] | None = field(init=False, default=None)
 
     def choose(self, p: float) -> Tensor:
@@ -75,6 +77,18 @@ class Step:
         # It is taken of a loss of about 100, since in fp16 a small gradient would be rounded to nothing.
         factor = (7 - loss.detach().float().clamp(min=1e-6).log2().round()).exp2()
         return torch.autograd.grad(loss * factor, self.vectors, retain_graph=True)[0].float() / factor
+
+    def learn(self, loss: Tensor) -> tuple[Tensor, Tensor]:
+        """A multiple of `gradient(loss)`, and `loss` as it is to go into the step's loss, unscaled.
+
+        In `fit` one backward pass gives both that and the weights' gradients, and frees the pass's memory.
+        """
+        if self.backward is None:
+            return self.gradient(loss), loss
+        self.vectors.retain_grad()
+        self.backward(loss)
+        assert self.vectors.grad is not None
+        return self.vectors.grad, loss.detach()
 
     def loss_with(self, offset: Tensor) -> Tensor:
         """Run the model again with `offset` added to `vectors`, and return that pass's task loss."""

@@ -5,6 +5,11 @@ import sys
 
 import torch
 
+# On a CPU, torch keeps megabytes for each of the last 1,024 shapes that it has multiplied in bfloat16. Texts come in
+# so many lengths that this would take gigabytes. It reads these limits at its first such product.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "64")
+
 
 def best_device() -> torch.device:
     """This process's own GPU where it can use one, else the CPU. Nothing else picks a device."""

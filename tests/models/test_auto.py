@@ -16,6 +16,7 @@ from hf_textaug.models import Classifier, Settings, build, fit
 from hf_textaug.models.training import loop
 from hf_textaug.models.training.auto import encoders, heads, propagation, sentences, workload
 from hf_textaug.models.training.auto.encoders import Encoder, Family
+from hf_textaug.models.training.schedules import Schedule
 from hf_textaug.schema.targets import Classes, Number
 
 AUTO = Settings(model="auto", lang="en", learning_rate=0.005, precision="fp32")
@@ -134,7 +135,13 @@ def test_one_row_a_class_is_enough():
 def test_a_large_set_gets_the_small_encoder_and_few_epochs(monkeypatch):
     monkeypatch.setattr(workload, "BUDGET", 200)
     described = fit(toy_tasks.sentences(), settings=AUTO).classifier.run["settings"]
-    assert (described["layers"], described["epochs"]) == (1, 3)
+    assert (described["layers"], described["epochs"]) == (1, 2)
+
+
+@pytest.mark.parametrize(("rows", "tokens", "epochs"), [(1000, 20, 5), (1000, 120, 2), (8000, 25, 3)])
+def test_only_many_rows_overrun_the_budget_for_a_third_epoch(rows, tokens, epochs):
+    fitted = workload.Workload.of(Encoder("any"), np.full(rows, tokens), Schedule(1e-4, 16, 30, 5, 30))
+    assert fitted.schedule.most_epochs == epochs
 
 
 def clusters(count, seed):

@@ -179,6 +179,19 @@ def test_adversarial_steps_along_the_gradient_and_trains_on_both(frozen):
     assert (model.get_input_embeddings().weight.grad is None) == frozen
 
 
+@pytest.mark.parametrize("frozen", [True, False])
+@pytest.mark.parametrize("others", [[], [Consistency()]])
+def test_a_shared_backward_pass_gives_the_same_loss_and_gradients(frozen, others):
+    def step(**extra):
+        model = ta.attach(cnn(frozen=frozen), ta.Adversarial(), others)
+        (loss := model(IDS, labels=LABELS, **extra).loss).backward()
+        return loss.detach(), [weight.grad for weight in model.parameters() if weight.requires_grad]
+
+    early = []
+    torch.testing.assert_close(step(backward=lambda loss: early.append(loss.backward())), step())
+    assert len(early) == (not others)
+
+
 def test_consistency_adds_the_divergence_of_a_row_and_its_variant():
     loss = ta.attach(cnn(), Consistency(weight=2))(IDS, labels=torch.tensor([1, 1]), paired=True).loss
     first, second = cnn()(IDS).logits.softmax(1).detach()

@@ -221,7 +221,7 @@ def test_two_processes_train_one_model(command, tmp_path, launcher):
         "CUDA_VISIBLE_DEVICES": "",
         "PYTHONPATH": os.pathsep.join(map(str, HERE.parents[:2])),
     }
-    script = [HERE / "two_processes.py", tmp_path, *command("model")]
+    script = [HERE / "two_processes.py", tmp_path, *command("model"), "--method", "noisy+adversarial"]
     subprocess.run([*launcher, *script], env=environment, check=True, timeout=300)
     first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
     assert (first["world"], first["backend"]) == (second["world"], second["backend"]) == (2, "gloo")

@@ -10,7 +10,7 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 
 from .configuration import EntityMarkerConfig
 from .layers import MARKERS, find_markers, logits_and_loss
-from .modeling import VersionedModel
+from .modeling import VersionedModel, unmap
 
 _PROMPT_ENTITY = 16  # the most tokens of an entity that the prompt repeats
 PROMPT_TOKENS = 2 * _PROMPT_ENTITY + 2
@@ -76,6 +76,7 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         marker_ids = tokenizer.convert_tokens_to_ids(list(MARKERS))
         if len(tokenizer) > encoder.get_input_embeddings().num_embeddings:
             encoder.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+            unmap(encoder)  # or the old table would stay in memory with the file
         if prompted:  # marks that the encoder knows, since the table may stay frozen
             table = encoder.get_input_embeddings().weight.data
             table[marker_ids] = table[

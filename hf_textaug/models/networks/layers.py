@@ -84,16 +84,19 @@ class _ProductBeforeMax(torch.autograd.Function):
         return gradient @ weight if ctx.needs_input_grad[0] else None, by_weight, totals.sum(0)
 
 
-class Dropout(nn.Dropout):
-    """On a CPU, torch's draws cost more than the convolution. This draws eight decisions at a time."""
+def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    """On a CPU, torch's draws cost more than a convolution. This draws eight decisions at a time."""
+    cut = round(p * 256)
+    if inplace or not (training and input.is_cpu and 0 < cut < 256):
+        return functional.dropout(input, p, training, inplace)
+    draws = torch.empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    kept = draws.view(torch.uint8)[: input.numel()].view(input.shape).ge_(cut)
+    return input * kept.to(input.dtype).mul_(256 / (256 - cut))
 
+
+class Dropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
-        cut = round(self.p * 256)
-        if not (self.training and input.is_cpu and 0 < cut < 256):
-            return super().forward(input)
-        draws = torch.empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-        kept = draws.view(torch.uint8)[: input.numel()].view(input.shape).ge_(cut)
-        return input * kept.to(input.dtype).mul_(256 / (256 - cut))
+        return dropout(input, self.p, self.training)
 
 
 class Convolution(nn.Linear):

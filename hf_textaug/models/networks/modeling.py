@@ -21,6 +21,12 @@ from .layers import (
 )
 
 
+def unmap(model: nn.Module) -> None:
+    """Copy the weights out of the file that they were mapped from."""
+    for weights in model.parameters():
+        weights.data = weights.data.clone()
+
+
 class VersionedModel(PreTrainedModel):
     """A model that loads exactly as it was saved: the same logits, and frozen embeddings still frozen."""
 
@@ -30,9 +36,7 @@ class VersionedModel(PreTrainedModel):
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         loaded = super().from_pretrained(*args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
-        # Weights mapped from a file are not aligned, and a CPU then rounds its sums differently.
-        for weights in model.parameters():
-            weights.data = weights.data.clone()
+        unmap(model)  # mapped weights are not aligned, and a CPU then rounds its sums differently
         model._freeze()
         return loaded
 

@@ -1,6 +1,8 @@
 """The training loop."""
 
 import math
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,6 +14,7 @@ from ..classifier import Classifier
 from ..inputs.examples import Examples
 from .batches import TEACHER, Batches
 from .checkpoints import Checkpoints, State
+from .quick_dropout import QuickDropout
 from .schedules import Plan
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
@@ -37,6 +40,8 @@ def train(
     weights = {name: weight for name, weight in classifier.model.named_parameters() if weight.requires_grad}
     scaler = torch.amp.GradScaler(device.type, enabled=plan.precision == "fp16")
     state = State(weights, _optimizer(weights, plan), scaler)
+    has_layer = hasattr(classifier.model.config, "embedding_augmentation")
+    quick = device.type == "cpu" and not classifier.predictor.holds_words
     set_seed(batches.seed + processes.rank)  # each process has its own dropout and noise
     checkpoints.resume(state)
     steps = plan.epochs * len(batches)
@@ -46,7 +51,9 @@ def train(
             model.train()
             for step, batch in enumerate(batches.of_epoch(epoch), epoch * len(batches)):
                 taught = batch.pop(TEACHER, None)
-                with plan.autocast(device):
+                if has_layer and taught is None:
+                    batch["backward"] = partial(_backward, scaler)
+                with plan.autocast(device), QuickDropout() if quick else nullcontext():
                     output = model(**batch)
                 loss = output.loss
                 if taught is not None:
@@ -85,8 +92,13 @@ def _optimizer(weights: dict[str, Any], plan: Plan) -> torch.optim.Optimizer:
     return torch.optim.AdamW(given, fused=True)
 
 
+def _backward(scaler: Any, loss: torch.Tensor) -> None:
+    with torch.autocast(loss.device.type, enabled=False):
+        scaler.scale(loss).backward()
+
+
 def _update(state: State, loss: torch.Tensor, rate: float, max_grad_norm: float) -> None:
-    state.scaler.scale(loss).backward()
+    _backward(state.scaler, loss)
     if max_grad_norm:
         state.scaler.unscale_(state.optimizer)
         torch.nn.utils.clip_grad_norm_(state.weights.values(), max_grad_norm)

@@ -1,8 +1,10 @@
 """The processes that train one model together, under a launcher."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import torch
@@ -28,6 +30,14 @@ def launched() -> bool:
     return int(os.environ.get("WORLD_SIZE", 1)) > 1
 
 
+@cache
+def _group(cpu: bool) -> PartialState:
+    state = PartialState(cpu=cpu)
+    # One of its threads that is still tidying up when Python ends would abort the process.
+    atexit.register(state.destroy_process_group)
+    return state
+
+
 @dataclass(frozen=True)
 class Processes:
     """This process is number `rank` of `count`, and trains on `device`."""
@@ -40,7 +50,7 @@ class Processes:
     def joined(cls, alone: bool) -> "Processes":
         device = best_device()
         if launched() and not alone:
-            state = PartialState(cpu=device.type == "cpu")
+            state = _group(cpu=device.type == "cpu")
             return cls(state.process_index, state.num_processes, device)
         return cls(0, 1, device)
 

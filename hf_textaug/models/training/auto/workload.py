@@ -13,7 +13,7 @@ from .encoders import Encoder
 
 BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about seven minutes of two cores
 _TOKENS_A_BATCH = 2000  # more would need over 6 GB
-_FEWEST_EPOCHS = 3
+_ROWS_A_BUDGET = 1000
 # What such an encoder trains on in a second of one core.
 _TOKENS_A_SECOND = {torch.bfloat16: 300, torch.float32: 100}
 _MOST_CORES = 8  # small batches gain little from more
@@ -40,7 +40,9 @@ class Workload:
         batch_size = int(np.clip(_TOKENS_A_BATCH / passes // np.quantile(lengths, 0.9), 4, wanted.batch_size))
         epochs = max(wanted.fewest_epochs, math.ceil(wanted.steps / math.ceil(len(lengths) / batch_size)))
         cost = passes * encoder.cost * float(lengths.sum())
-        epochs = min(epochs, wanted.most_epochs, max(int(BUDGET // cost), _FEWEST_EPOCHS))
+        # After one epoch a model is not yet worth having. A third may overrun the budget only for many rows.
+        fewest = 3 if 3 * cost <= BUDGET * len(lengths) / _ROWS_A_BUDGET else 2
+        epochs = min(epochs, wanted.most_epochs, max(int(BUDGET // cost), fewest))
         rate = wanted.learning_rate * encoder.rate
         fitted = replace(
             wanted, learning_rate=rate, batch_size=batch_size, fewest_epochs=epochs, most_epochs=epochs
