@@ -159,7 +159,8 @@ class Augmenter(_Settings):
 
         Args:
             **roles: `text` (one column or several), `tokens`, `tags`, `spans`, `per_token`, `turns`, `label`,
-                `task`, `id`, `pos_tags`, `passthrough`, `edits`, `features`, `class_names` and `tokenizer`.
+                `task`, `id`, `pos_tags`, `passthrough`, `edits`, `relabel`, `features`, `class_names` and
+                `tokenizer`.
 
         Example:
             >>> ta.RandomSwap().on(text=["title", "body"])({"title": "big storm", "body": "roads closed"})
@@ -173,7 +174,8 @@ class Augmenter(_Settings):
         """A copy that has forgotten which column is which, for rows in another layout."""
         free = copying.deepcopy(self)
         for step in free.walk():
-            step._set(roles=Roles(tokenizer=step.roles.tokenizer), schema=None, _last_schema=None)
+            roles = Roles(tokenizer=step.roles.tokenizer, relabel=step.roles.relabel)
+            step._set(roles=roles, schema=None, _last_schema=None)
         return free
 
     def schema_for(self, columns: pa.Schema) -> Schema:

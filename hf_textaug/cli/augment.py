@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--copies", type=int, metavar="N", help="variants of each row (default: 1)")
     add("--no-original", action="store_true", help="write the copies only")
     add("--only-label", action="append", metavar="LABEL", help="copy only rows with this label; repeatable")
+    add("--relabel", metavar="LABEL", help="the label of each copy that differs from its row")
     add("--balance", action="store_true", help="fill up small classes to the size of the largest")
     add("--drop-duplicates", action="store_true", help="leave out copies that repeat their row or its copies")
     add("--edits", action="store_true", help="add a column that lists each copy's edits")
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> None:
     source = Input(args.input, read_options(args))
     augmenter = build_augmenter(args, source)
     augmenter = augmenter.on(edits="edits") if args.edits else augmenter
+    augmenter = augmenter.on(relabel=args.relabel) if args.relabel else augmenter
     copier = Copier.planned(
         source, augmenter, args.copies, not args.no_original, args.only_label, args.balance
     )

@@ -230,8 +230,7 @@ class Passages(RowLabels):
             for listed, lists in self._lists.items():
                 out[listed.column] = as_lists(self._follow(listed, text), text.first, lists)
             if any(listed.holds == Holds.HEADS for listed in self._lists):
-                changed = np.asarray(self._rewritten(text).is_valid())
-                out |= follow_tree(self._lists, out, self.text.first, text, changed)
+                out |= follow_tree(self._lists, out, self.text.first, text, self.changed(text))
         if field.token_table:
             follow_token_table(field, self.table, out, self._rewritten(text).to_pylist(), placed)
         for name in field.hashes:
@@ -240,6 +239,10 @@ class Passages(RowLabels):
             beside = column(self.table, field.joined)
             out[field.joined] = pc.coalesce(self._rewritten(text).cast(beside.type), beside)
         return out, text
+
+    def changed(self, text: Text | TokenLists) -> Array:
+        """A mask of the passages that differ in `text`."""
+        return np.asarray(self._rewritten(text).is_valid())
 
     def _rewritten(self, text: Text | TokenLists) -> pa.Array:
         """Each passage of `text` as one string, or null where it has not changed."""

@@ -27,6 +27,7 @@ class Roles:
     id: str | None = None
     pos_tags: str | None = None
     edits: str | None = None
+    relabel: str | None = None
     passthrough: tuple[str, ...] = ()
     class_names: Mapping[str, list[str]] = field(default_factory=dict, hash=False)
     tokenizer: Tokenizer | None = None
@@ -40,6 +41,8 @@ class Roles:
                 raise unknown("role", role, [*known, "features"])
             if role in _LISTS:
                 roles[role] = (value,) if isinstance(value, str) else tuple(value or ())
+        if roles.get("relabel") is not None:
+            roles["relabel"] = str(roles["relabel"])
         if roles.get("task") not in (None, *TASKS):
             raise unknown("task", roles["task"], TASKS)
         return replace(self, **roles)

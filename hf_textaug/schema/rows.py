@@ -13,6 +13,7 @@ from .guess import offsets
 from .mentions import SharedMentions
 from .nested import column
 from .passages import Passages
+from .relabelling import relabelled
 from .schema import Schema
 
 Rewrite = Callable[[Batch, Draws], Batch]
@@ -66,6 +67,11 @@ class Rows:
             out |= columns
             texts.append(text)
             field.release()
+        if self.schema.roles.relabel:
+            changed = np.zeros(len(self.table), bool)
+            for field, text in zip(self.fields, texts, strict=True):
+                changed[field.owners[field.changed(text)]] = True
+            out |= relabelled(self.schema, self.table, changed)
         if name := self.schema.roles.edits:
             edits: list[list[dict]] = [[] for _ in range(len(self.table))]
             for field, text in zip(self.fields, texts, strict=True):

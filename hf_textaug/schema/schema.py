@@ -207,7 +207,8 @@ class Schema:
     def lone_text(self) -> str | None:
         """The column of a text that nothing else in its row bears on."""
         text, roles = self.texts[0], self.roles
-        linked = len(self.texts) > 1 or self.quotes or roles.id or roles.edits or roles.tokenizer
+        declared = roles.id or roles.edits or roles.relabel or roles.tokenizer
+        linked = len(self.texts) > 1 or self.quotes or declared
         return None if linked or text != TextField(text.column) else text.column
 
     @property
