@@ -14,6 +14,7 @@ from ...errors import RowError, TextAugError
 from ...schema.markers import MARKERS, check_markers
 
 Ids = list[int]
+_SAMPLE = "qz"  # no word, since a tokenizer may clean the common ones away
 
 
 def is_word_level(tokenizer: Any) -> bool:
@@ -47,7 +48,7 @@ class InputEncoder:
         self.marker_ids = tokenizer.convert_tokens_to_ids(list(MARKERS))
         self.has_markers = len(set(self.marker_ids) - {None, tokenizer.unk_token_id}) == len(MARKERS)
         self.pieces = _Pieces(self)
-        ids, special, _ = self._sample("a")
+        ids, special, _ = self._sample(_SAMPLE)
         own = np.flatnonzero(np.equal(special, 0))
         self.opening, self.closing = ids[: own[0]], ids[own[-1] + 1 :]
         self.room = max_length - len(self.opening) - len(self.closing)
@@ -102,8 +103,8 @@ class InputEncoder:
 
     def pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> tuple[list[Ids], list[Ids]]:
         """Ids and token types, as the tokenizer lays a pair out. The longer text is cut first."""
-        sample, special, types = self._sample("a", "a")
-        room, size = self.max_length - sum(special), len(self.plain_ids(["a"])[0])
+        sample, special, types = self._sample(_SAMPLE, _SAMPLE)
+        room, size = self.max_length - sum(special), len(self.plain_ids([_SAMPLE])[0])
         seen = np.cumsum(np.equal(special, 0))
         texts = [None if added else int(count > size) for added, count in zip(special, seen, strict=True)]
         places = zip(texts, types, sample, strict=True)
