@@ -18,7 +18,7 @@ CORPORA = {
     "absabank": ("sv", "absabank_imm/train.jsonl", "text"),
     "indore": ("hi", "indore_hi/hindi_indore.tsv", "sentence"),
 }
-LAYOUTS = ("plain", "markers", "spans", "answers", "tags", "ranges")
+LAYOUTS = ("plain", "markers", "spans", "answers", "tags", "ranges", "pairs")
 
 
 @cache
@@ -66,6 +66,8 @@ def _row(words: list[str], places: tuple[int, int], layout: str) -> dict[str, ob
             }
         case "answers":
             return {"context": text, "answers": {"text": [words[a]], "answer_start": starts[:1]}}
+        case "pairs":
+            return {"premise": " ".join(words[:b]), "hypothesis": " ".join(words[b:])}
         case "tags":
             return {"tokens": words, "ner_tags": ["B-X" if i in places else "O" for i in range(len(words))]}
         case "ranges":

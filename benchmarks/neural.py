@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -22,6 +23,7 @@ ENCODER, LAYER = "google-bert/bert-base-multilingual-cased", 6
 MASKED_MODEL, RATE = "distilbert/distilbert-base-uncased", 0.1
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 BATCH = 32
+_PARTS = ("contextual", "features", "predicting", "fitting", "teaching", "paraphrasing")
 
 
 def timed(work: Callable[[list[str]], Any], texts: list[str]) -> tuple[float, Any]:
@@ -82,18 +84,21 @@ def contextual(texts: list[str], peers: str | None) -> None:
         print(f"| ContextualWords | {ours:.1f} | | | | {edits:.1f} words edited a row |", flush=True)
         return
     done = subprocess.run(
-        [peers, __file__], input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True
+        [peers, __file__],
+        input=json.dumps(texts[: len(texts) // 8]),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
     )
     theirs, their_edits = json.loads(done.stdout.splitlines()[-1])
     report("ContextualWords", ours, "nlpaug", theirs, f"{edits:.1f} / {their_edits:.1f} words edited a row")
 
 
-def classifying(data: Path, count: int) -> None:
-    """Prediction beside the pipeline, and an epoch of `fit` beside one of a stock Trainer."""
+def predicting(data: Path, count: int) -> None:
     import transformers as tf
 
     import hf_textaug as ta
-    from hf_textaug.models import Classifier, Settings, fit
+    from hf_textaug.models import Classifier
 
     rows = ta.read(data / "sst2/stsa.binary.test").take(2 * count)
     pipeline, texts = tf.pipeline("text-classification", CLASSIFIER), rows["text"][:]
@@ -104,7 +109,15 @@ def classifying(data: Path, count: int) -> None:
     same = np.mean(np.array(found) == expected)
     report("Classifier.predict", ours, f"pipeline, batches of {BATCH}", theirs, f"{same:.1%} the same")
 
-    rows, tokenizer = rows.take(count), tf.AutoTokenizer.from_pretrained(MASKED_MODEL)
+
+def fitting(data: Path, count: int) -> None:
+    import transformers as tf
+
+    import hf_textaug as ta
+    from hf_textaug.models import Settings, fit
+
+    rows = ta.read(data / "sst2/stsa.binary.test").take(count)
+    tokenizer = tf.AutoTokenizer.from_pretrained(MASKED_MODEL)
     ours = count / fit(rows, settings=Settings(model=MASKED_MODEL, epochs=1, dev_share=0)).seconds
     with tempfile.TemporaryDirectory() as scratch:
         start = time.perf_counter()
@@ -115,6 +128,58 @@ def classifying(data: Path, count: int) -> None:
             processing_class=tokenizer,
         ).train()
     report("fit", ours, "Trainer at its defaults", count / (time.perf_counter() - start), "loading included")
+
+
+def teaching(data: Path, count: int) -> None:
+    """How well the two have learnt makes no difference here, so their training is short."""
+    import hf_textaug as ta
+    from hf_textaug.models import Settings, fit
+
+    rows = ta.read(data / "semeval2010_task8/TRAIN_FILE.TXT")
+    texts, some = rows["sentence"][:], rows.take(count // 2)
+    with tempfile.TemporaryDirectory() as folder:
+        teacher = fit(some, settings=Settings(lang="en", epochs=2), output=folder).classifier
+        student = fit(some, settings=Settings(lang="en", epochs=2, teacher=folder)).classifier
+    theirs, _ = timed(teacher.predict, texts[-count:])
+    report("A taught CNN", timed(student.predict, texts)[0], "its teacher", theirs, "")
+
+
+def paraphrasing(data: Path) -> None:
+    """The plain loop gets one batch of the same prompts. Rows of one label share the start of theirs."""
+    import hf_textaug as ta
+    from hf_textaug.inference.chat import Chat
+
+    rows, paraphrase = ta.read(data / "banking77/train.csv"), ta.Paraphrase(lang="en")
+    model, tokenizer = paraphrase.model.model("AutoModelForCausalLM"), paraphrase.model.tokenizer()
+    tokenizer.padding_side, labels = "left", np.array(rows["category"])
+    for each in (5, 30):
+        some = rows.select(
+            np.concatenate([np.flatnonzero(labels == one)[:each] for one in np.unique(labels)])
+        )
+        fitted, table = paraphrase.fitted(some), some.with_format("arrow")[:60]
+        with (
+            tempfile.TemporaryDirectory() as cache,
+            patch.object(Chat, "replies", autospec=True, side_effect=Chat.replies) as asked,
+        ):
+            os.environ["HF_TEXTAUG_CACHE"], start = (
+                cache,
+                time.perf_counter(),
+            )  # stored replies would cost nothing
+            fitted.apply(table)
+            ours = len(table) / (time.perf_counter() - start)
+        requests = asked.call_args.args[1]
+        batch, start = requests[::3][:16], time.perf_counter()
+        inputs = tokenizer.apply_chat_template(
+            [request.messages for request in batch],
+            add_generation_prompt=True,
+            padding=True,
+            return_tensors="pt",
+        )
+        model.generate(
+            **inputs, do_sample=True, temperature=0.7, max_new_tokens=max(r.most_tokens for r in batch)
+        )
+        theirs = len(batch) / len(requests) * len(table) / (time.perf_counter() - start)
+        report(f"Paraphrase, {each} rows a label", ours, "generate, batches of 16", theirs, "")
 
 
 def report(work: str, ours: float, peer: str, theirs: float, check: str) -> None:
@@ -128,12 +193,19 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--peers", help="the Python of the environment in peers.txt")
     parser.add_argument("--rows", type=int, default=256)
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     args = parser.parse_args()
     print("| Work | Rows/s | Beside | Its rows/s | Ratio | Check |\n|---|--:|---|--:|--:|---|")
-    texts = corpora.texts(args.data, "semeval", args.rows)
-    contextual(texts, args.peers)
-    features(texts)
-    classifying(args.data, args.rows)
+    parts = {
+        "contextual": lambda: contextual(corpora.texts(args.data, "semeval", 4 * args.rows), args.peers),
+        "features": lambda: features(corpora.texts(args.data, "semeval", args.rows)),
+        "predicting": lambda: predicting(args.data, args.rows),
+        "fitting": lambda: fitting(args.data, args.rows),
+        "teaching": lambda: teaching(args.data, args.rows),
+        "paraphrasing": lambda: paraphrasing(args.data),
+    }
+    for name in args.only:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Start-up, growth with size, memory, and the gain from a second core.
 
-python benchmarks/scale.py DATA [--only start growth cores memory]
+python benchmarks/scale.py DATA [--only start cores]
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -34,9 +35,13 @@ def best(run: Callable[[], Any], repeats: int = 3) -> float:
     return min(once() for _ in range(repeats))
 
 
-def python(*arguments: Any) -> str:
+def python(*arguments: Any, **variables: str) -> str:
     return subprocess.run(
-        [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
+        [sys.executable, *map(str, arguments)],
+        check=True,
+        capture_output=True,
+        text=True,
+        env=os.environ | variables,
     ).stdout
 
 
@@ -58,6 +63,67 @@ def start(texts: list[str], scratch: Path) -> None:
         "hf-textaug augment, 100 rows": ("-m", "hf_textaug", *augment),
     }.items():
         print(f"{name}: {best(partial(python, *arguments), 5) * 1000:.0f} ms")
+
+
+def first_use(texts: list[str], scratch: Path) -> None:
+    """With nothing compiled yet; and the model commands, whose time is mostly that of their imports."""
+    rows, model = labelled(texts[:100], scratch / "rows.csv"), scratch / "model"
+    python("-m", "hf_textaug", "train", rows, "-o", model, "--vectors", "none", "--epochs", 1)
+
+    def cold(*arguments: Any) -> None:
+        python(*arguments, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=scratch))
+
+    command = ("-m", "hf_textaug")
+    for imports, runs in {
+        "import datasets": {
+            "a first variant": ("-c", "import hf_textaug as ta; ta.RandomSwap()('a very small dog')"),
+            "a first augment": (*command, "augment", rows, "-o", scratch / "out.csv", "--overwrite"),
+        },
+        "from transformers import BertForSequenceClassification": {
+            name: (*command, name, model, rows) for name in ("predict", "evaluate")
+        },
+    }.items():
+        floor = best(partial(python, "-c", imports))
+        for name, arguments in runs.items():
+            taken = best(partial(cold, *arguments), 2)
+            print(f"{name}: {taken:.1f} s, {taken / floor:.1f}x `{imports}`")
+
+
+def labelled(texts: list[str], path: Path) -> Path:
+    labels = ["long" if len(text) > 100 else "short" for text in texts]
+    ta.write(datasets.Dataset.from_dict({"text": texts, "label": labels}), path)
+    return path
+
+
+def show_cost(name: str, *arguments: Any) -> None:
+    began = time.perf_counter()
+    peak = int(python("-c", MEASURED, *arguments).split()[-1])
+    print(f"{name}: {time.perf_counter() - began:.0f} s, {peak / 1024:.0f} MB", flush=True)
+
+
+def predicting(texts: list[str], scratch: Path) -> None:
+    model, rows = scratch / "model", labelled(texts[:1000], scratch / "rows.csv")
+    python("-m", "hf_textaug", "train", rows, "-o", model, "--vectors", "none", "--epochs", 1)
+    for count in (100_000, 1_000_000):
+        source = labelled(texts[:count], scratch / f"{count}.parquet")
+        show_cost(f"predict, CNN, {count:,} rows", "predict", model, source, "-o", scratch / f"{count}.csv")
+
+
+def unlabelled(data: Path, scratch: Path) -> None:
+    pool = scratch / "pool.txt"
+    pool.write_text(
+        "\n".join(" ".join(text.split()) for text in corpora.texts(data, "banking77", 100_000)),
+        encoding="utf-8",
+    )
+    train = ("train", data / "banking77_5shot/train_5", "-o", scratch / "model", "--lang", "en")
+    show_cost("train, 385 rows and 100,000 unlabelled", *train, "--unlabelled", pool)
+
+
+def training(data: Path, scratch: Path) -> None:
+    """The default model at its heaviest: long rows, a multilingual encoder and the adversarial step."""
+    rows = ta.read(data / "indore_hi/hindi_indore.tsv").shuffle(0, keep_in_memory=True).take(1000)
+    ta.write(rows, source := scratch / "rows.jsonl")
+    show_cost("train, 1,000 Hindi relations", "train", source, "-o", scratch / "model", "--lang", "hi")
 
 
 def growth(texts: list[str], scratch: Path) -> None:
@@ -105,17 +171,15 @@ def cores(texts: list[str], scratch: Path) -> None:
 def memory(texts: list[str], scratch: Path) -> None:
     for ending in ("parquet", "csv", "jsonl"):
         source, target = large_file(texts, scratch / f"in.{ending}", 10), scratch / f"out.{ending}"
-        began = time.perf_counter()
-        peak = int(
-            python("-c", MEASURED, "augment", source, "-o", target, "--method", "edda", "--lang", "en")
-        )
-        print(f"10,000,000 rows of {ending}, EDDA: {time.perf_counter() - began:.0f} s, {peak / 1024:.0f} MB")
+        name = f"10,000,000 rows of {ending}, EDDA"
+        show_cost(name, "augment", source, "-o", target, "--method", "edda", "--lang", "en")
         source.unlink()
         target.unlink()
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, growth, cores, memory)}
+    on_texts, on_corpora = (start, first_use, growth, cores, memory, predicting), (training, unlabelled)
+    parts = {part.__name__: part for part in (*on_texts, *on_corpora)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
@@ -125,7 +189,7 @@ def main() -> None:
     texts = corpora.texts(args.data, "sst2", 1_000_000)
     for name in args.only:
         with tempfile.TemporaryDirectory() as scratch:
-            parts[name](texts, Path(scratch))
+            parts[name](args.data if parts[name] in on_corpora else texts, Path(scratch))
 
 
 if __name__ == "__main__":

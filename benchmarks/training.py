@@ -7,6 +7,7 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,12 +16,19 @@ import numpy as np
 import torch
 from datasets import Dataset
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from transformers import PrinterCallback, Trainer, TrainingArguments
+from transformers import (
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PrinterCallback,
+    Trainer,
+    TrainingArguments,
+)
 
 import hf_textaug as ta
 from hf_textaug.models import Settings, build, fit
 
 BATCH, EPOCHS = 32, 5
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def step_time(train: Callable[[], Any]) -> float:
@@ -51,6 +59,19 @@ def plain_loop(data: Dataset, settings: Settings, bf16: bool) -> None:
 def stock_trainer(data: Dataset, settings: Settings, augmenter: Any = None) -> None:
     built = build(data, settings)
     rows = data.map(built.collator.encode, batched=True) if augmenter is None else ta.online(data, augmenter)
+    train(built.model, rows, data_collator=built.collator)
+
+
+def stock_encoder(data: Dataset, method: Any = None) -> None:
+    tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+    rows = ta.online(data, method if isinstance(method, ta.Augmenter) else "none", tokenizer=tokenizer)
+    model = AutoModelForSequenceClassification.from_pretrained(ENCODER, id2label=rows.id2label)
+    if isinstance(method, str):
+        ta.attach(model, method)
+    train(model, rows if method else rows.encode(data), processing_class=tokenizer)
+
+
+def train(model: Any, rows: Any, **collating: Any) -> None:
     with tempfile.TemporaryDirectory() as folder:
         quiet: dict[str, Any] = {"save_strategy": "no", "logging_strategy": "no", "disable_tqdm": True}
         arguments = TrainingArguments(
@@ -61,7 +82,7 @@ def stock_trainer(data: Dataset, settings: Settings, augmenter: Any = None) -> N
             bf16=True,
             **quiet,
         )
-        trainer = Trainer(built.model, arguments, train_dataset=rows, data_collator=built.collator)
+        trainer = Trainer(model, arguments, train_dataset=rows, **collating)
         trainer.remove_callback(PrinterCallback)
         trainer.train()
 
@@ -85,21 +106,27 @@ def time_model(data: Dataset, settings: Settings) -> None:
 
 def time_methods(data: Dataset, settings: Settings) -> None:
     def compare(how: str, train: Callable[[Any], Any], methods: dict[str, Any]) -> None:
-        base = show(f"{how}: no augmentation", min(step_time(lambda: train(None)) for _ in range(2)))
-        for name, method in methods.items():
-            taken = min(step_time(lambda method=method: train(method)) for _ in range(2))
+        # In turns, so that a slow spell of the machine falls on all alike.
+        rounds = [
+            [step_time(partial(train, method)) for method in (None, *methods.values())] for _ in range(3)
+        ]
+        base, *others = np.min(rounds, axis=0)
+        show(f"{how}: no augmentation", base)
+        for name, taken in zip(methods, others, strict=True):
             show(f"{how}: {name}", taken, f"{taken / base - 1:+.0%}")
 
     text = {
         "random-swap": ta.RandomSwap(),
         "edda": ta.EDDA(lang="en", vectors=settings.vectors),
-        "auto, text only": ta.auto(data, lang="en"),
+        "noisy": ta.auto(data, lang="en", noisy=True),
     }
     layer = {
         name: name for name in ("random-noise", "gaussian-noise", "interpolation", "mixup", "adversarial")
     }
     compare("fit", lambda method: fit(data, method=method, settings=settings), text | layer)
     compare("online, stock Trainer", lambda method: stock_trainer(data, settings, method), text)
+    few = {"auto": ta.auto(data, lang="en"), "gaussian-noise": "gaussian-noise", "mixup": "mixup"}
+    compare("MiniLM, stock Trainer", lambda method: stock_encoder(data.take(2 * BATCH), method), few)
 
 
 def main() -> None:

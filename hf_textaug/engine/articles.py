@@ -29,6 +29,8 @@ def _takes_an(data: Array, start: int, stop: int) -> bool:
         return _LETTER_TAKES_AN[data[start]]
     longest, answer = 0, False
     for b in range(len(_SPELLINGS)):
+        if _SPELLINGS[b, 0] != data[start] | 0x20:
+            continue
         k = 0
         while _SPELLINGS[b, k] != ord(" "):
             over = start + k >= stop or (

@@ -13,7 +13,7 @@ from .compiled import Array, kernel, offsets
 from .draws import ELIGIBLE, INELIGIBLE, UNKNOWN, UNUSABLE, Draws, pick, turn
 from .hashing import MISSING, HashTable, find, hash_bytes, mix
 from .strings import Strings
-from .tokens import Tokens
+from .tokens import Tokens, word_lists
 
 Query = tuple[str, int, bool]  # a word as written, its tag, and whether its capital starts a sentence
 _HEADER = "4q"  # the sizes of the parts of a record
@@ -64,7 +64,7 @@ class WordMemo(_Memo):
 class Candidates(_Memo):
     """The texts that may stand in for each word. They are worked out only for words that are drawn.
 
-    If just a known `vocabulary` has any when untagged, a batch's words are instead all settled in one round.
+    If just a known `vocabulary` has any when untagged, no other word is looked up, and one round settles a batch.
     Each round is one record in `cache`, from which other processes take it.
     A word's number packs where its candidates begin in `_texts`, and how many they are.
     """
@@ -78,9 +78,7 @@ class Candidates(_Memo):
         super().__init__()
         self._work, self._cache = work, cache
         self._texts = Strings(np.empty(0, np.uint8), np.zeros(1, np.int64))
-        self._vocabulary = (
-            None if vocabulary is None else np.unique(Strings.of(vocabulary).hashes(as_words=True))
-        )
+        self._vocabulary = None if vocabulary is None else word_lists({1: vocabulary})
 
     def draw(
         self, tokens: Tokens, eligible: Array, tags: Array, draws: Draws, rate: float, totals: Array
@@ -89,9 +87,12 @@ class Candidates(_Memo):
 
         Returns them, their rows, some texts, and the one that each drew.
         """
+        wanted = eligible
+        if self._vocabulary is not None:
+            wanted = eligible & (self._vocabulary.get(tokens.hashes, 0) | tags != 0)
         while True:
             with self._lock:
-                keys, numbers = self._find(tokens, eligible, tags)
+                keys, numbers = self._find(tokens, wanted, tags)
             picks, rows, which, unknown = _draw(
                 tokens.first, eligible, keys, numbers, draws.keys, draws.copy, rate, totals
             )
@@ -107,15 +108,9 @@ class Candidates(_Memo):
                 self._absorb(records)
 
     def _record(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> bytes:
-        asked = np.ones(len(new), bool)
-        if self._vocabulary is not None and len(self._vocabulary):
-            hashes = tokens.hashes[new]
-            nearest = self._vocabulary.take(np.searchsorted(self._vocabulary, hashes), mode="clip")
-            asked = (nearest == hashes) | (tags[new] != 0)
-        lists = self._work(_queries(tokens, new[asked], tags))
+        lists = self._work(_queries(tokens, new, tags))
         data, bounds = Strings.of(chain.from_iterable(lists))
-        counts = np.zeros(len(new), np.int64)
-        counts[asked] = list(map(len, lists))
+        counts = np.array(list(map(len, lists)), np.int64)
         return _pack(keys[new], counts, np.diff(bounds), data)
 
     def _absorb(self, records: list[bytes]) -> None:

@@ -6,7 +6,7 @@ from . import characters as ch
 from . import flags as f
 from .characters import is_anchor, kind_at, kind_of, read
 from .compiled import Array, at, helper, kernel
-from .hashing import MISSING, find, hash_word, with_letter
+from .hashing import MISSING, ODD, find, hash_word, with_letter
 
 LONGEST_PLACEHOLDER = 200  # bytes; bounds the search for a closing bracket
 LONGEST_MARKED = 2000  # bytes; bounds the search for a closing tag
@@ -82,6 +82,15 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
     if dotted and not flags & f.NUMBER:
         flags |= f.URL  # a bare domain, a file name or an abbreviation
     return i, flags | _listed(lists, word), word
+
+
+@helper
+def _plain_word(data: Array, start: int, stop: int, space: int) -> tuple[int, int]:
+    """The end and hash of a word of the letters a to z that `space` follows; the end of any other is 0."""
+    i, word = start, np.int64(0)
+    while i < stop - 1 and ord("a") <= at(data, i) <= ord("z"):
+        i, word = i + 1, (word + at(data, i)) * ODD
+    return i if i > start and at(data, i) == space else 0, word  # type: ignore[return-value]
 
 
 @helper
@@ -178,6 +187,7 @@ def scan(
     flagged, hashes = np.empty(room, np.int32), np.empty(room, np.int64)
     first, words = np.zeros(rows + 1, np.int64), np.zeros(rows, np.int64)
     n = seen = 0
+    space = ch.SEPARATOR if tokenized else ord(" ")
     for row in range(rows):
         stop = bounds[row + 1]
         i = bounds[row] if active[row] else stop
@@ -185,6 +195,15 @@ def scan(
         touching = -1  # the word before this one, if nothing parts them
         previous = 0  # the flags of the token before
         while i < stop:
+            # Most words are small ASCII letters between two spaces, and need none of the tests below.
+            after, word = _plain_word(data, i, stop, space)
+            if after and gap == f.SPACED:
+                flags = f.WORD | f.SMALL | _listed(lists, word) | initial | (f.ENTITY if depth else 0)
+                flagged[n] = flags | gap | (f.IN_ENTITY if depth else 0)
+                starts[n], ends[n], hashes[n] = i, after, word
+                words[row] += 1
+                n, i, seen, previous, initial = n + 1, after + 1, seen | flags, flags, 0
+                continue
             code, after = read(data, i)
             kind = kind_of(code)
             if kind == ch.SPACE and (not tokenized or code == -ch.SEPARATOR):

@@ -5,10 +5,10 @@ import sys
 
 import torch
 
-# On a CPU, torch keeps megabytes for each of the last 1,024 shapes that it has multiplied in bfloat16. Texts come in
-# so many lengths that this would take gigabytes. It reads these limits at its first such product.
-for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_variable, "64")
+# On a CPU, torch keeps megabytes for each of the last 1,024 shapes that it has multiplied in bfloat16, and texts come
+# in so many lengths that this takes gigabytes. Lower limits would slow the CNN. They are read at the first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def best_device() -> torch.device:

@@ -1,13 +1,21 @@
 """Replies of a local chat model to many chats at once. Chats that begin alike have that beginning read once."""
 
+import inspect
+import math
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
 from .checkpoint import Checkpoint
+from .encoder import BATCH_TOKENS
 from .translator import seeded_sampler
 
 Messages = list[dict[str, str]]
+_HELD_BATCHES = (
+    11  # the prompts of one round are at most so many batches of tokens; more outgrow a CPU's cache
+)
 
 
 def generate(
@@ -18,12 +26,31 @@ def generate(
     temperature: float,
 ) -> list[str]:
     """A reply that does not end within its limit of tokens is empty."""
+    model, tokenizer = checkpoint.model("AutoModelForCausalLM"), checkpoint.tokenizer()
+    prompts = tokenizer.apply_chat_template(list(chats), add_generation_prompt=True)["input_ids"]
+    size = max(1, _HELD_BATCHES * BATCH_TOKENS[model.device.type] // max(map(len, prompts)))
+    replies = []
+    for rows in np.array_split(range(len(chats)), math.ceil(len(chats) / size)):
+        some = slice(rows[0], rows[-1] + 1)
+        replies += _replies(
+            model, tokenizer, chats[some], prompts[some], seeds[some], limits[some], temperature
+        )
+    return replies
+
+
+def _replies(
+    model: Any,
+    tokenizer: Any,
+    chats: Sequence[Messages],
+    prompts: list[list[int]],
+    seeds: Sequence[int],
+    limits: Sequence[int],
+    temperature: float,
+) -> list[str]:
     import torch
 
-    model, tokenizer = checkpoint.model("AutoModelForCausalLM"), checkpoint.tokenizer()
     ending = model.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(ending if isinstance(ending, list) else [ending])}
-    prompts = tokenizer.apply_chat_template(list(chats), add_generation_prompt=True)["input_ids"]
     groups: dict[str, list[int]] = {}
     for row, chat in enumerate(chats):
         groups.setdefault(repr(chat[:-1]), []).append(row)
@@ -37,9 +64,8 @@ def generate(
         reader = _Reader(model)
         reader.read(beginnings)
         reader.keep(owners)
-        scores = reader.read(
-            [prompts[row][len(beginnings[own]) :] for row, own in zip(going, owners, strict=True)]
-        )
+        reader.read([prompts[row][len(beginnings[own]) : -1] for row, own in zip(going, owners, strict=True)])
+        scores = reader.scores_after([prompts[row][-1] for row in going])
         while True:
             unfinished = []
             for place, row in enumerate(going):
@@ -55,7 +81,7 @@ def generate(
             if len(unfinished) < len(going):
                 reader.keep(unfinished)
                 going = [going[place] for place in unfinished]
-            scores = reader.read([written[row][-1:] for row in going])
+            scores = reader.scores_after([written[row][-1] for row in going])
 
 
 def _common_start(rows: list[list[int]]) -> list[int]:
@@ -69,26 +95,36 @@ class _Reader:
         self.model = model
         self.cache: Any = None
         self.mask: Any = None
+        renamed = "cache" in inspect.signature(model.forward).parameters  # in later releases of transformers
+        self.cache_name = "cache" if renamed else "past_key_values"
 
-    def read(self, rows: Sequence[Sequence[int]]) -> Any:
-        """The scores of the token that follows these, in each row."""
+    def read(self, rows: Sequence[Sequence[int]]) -> None:
+        """These tokens follow in each row. The output layer is not run on them."""
         import torch
 
         width, device = max(1, *map(len, rows)), self.model.device
         ids = torch.tensor([[0] * (width - len(row)) + list(row) for row in rows], device=device)
         mask = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=device)
+        step = max(1, BATCH_TOKENS[device.type] // len(rows))
+        for some, shown in zip(ids.split(step, 1), mask.split(step, 1), strict=True):
+            self._run(self.model.base_model, some, shown)
+
+    def scores_after(self, tokens: list[int]) -> Any:
+        """Read one more token in each row, and give the scores of the next."""
+        ids = self.mask.new_tensor(tokens)[:, None]
+        return self._run(self.model, ids, ids.new_ones(ids.shape)).logits[:, 0].float()
+
+    def _run(self, network: Any, ids: Any, mask: Any) -> Any:
+        import torch
+
         self.mask = mask if self.mask is None else torch.cat([self.mask, mask], 1)
-        places = (self.mask.cumsum(1) - 1).clamp(min=0)[:, -width:]
-        output = self.model(
-            input_ids=ids,
-            attention_mask=self.mask,
-            position_ids=places,
-            past_key_values=self.cache,
-            use_cache=True,
-            logits_to_keep=1,
+        places = (self.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
+        cache = {self.cache_name: self.cache}
+        output = network(
+            input_ids=ids, attention_mask=self.mask, position_ids=places, use_cache=True, **cache
         )
-        self.cache = output.past_key_values
-        return output.logits[:, -1].float()
+        self.cache = getattr(output, self.cache_name)
+        return output
 
     def keep(self, rows: list[int]) -> None:
         """Go on with these rows only. One may be named several times."""

@@ -12,7 +12,7 @@ from ..engine.characters import CLOSE, OPEN, SEPARATOR
 from ..engine.compiled import Array, append_word, at, find_bytes, kernel, offsets
 from ..engine.strings import UNTRACKED, gather, patches, splice
 from ..errors import RowError
-from .nested import as_lists, cast, lengths
+from .nested import as_lists, cast, items, lengths
 from .roles import Tokenizer
 from .spans import Spans
 
@@ -83,7 +83,7 @@ class TokenLists(NamedTuple):
 
     @classmethod
     def from_arrow(cls, array: pa.Array) -> "TokenLists":
-        tokens, first = array.flatten(), offsets(lengths(array))
+        tokens, first = items(array), offsets(lengths(array))
         if tokens.null_count:
             row = np.searchsorted(first, pc.index(tokens.is_null(), True).as_py(), "right") - 1
             raise RowError(int(row), 'a token is null. Was it the word "NA" or "null"? Put that back.')

@@ -6,6 +6,7 @@ type, in which each stays what it was.
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -103,8 +104,11 @@ def plain_value(value: Any) -> Any:
 
 def arrow_column(values: list[Any]) -> pa.Array:
     """Python values of Arrow's own choice of type, unless they are lists or objects of mixed values."""
-    try:
+    with suppress(pa.ArrowException):
         return pa.array(values, from_pandas=True)  # so that NaN is a missing value
+    values = plain_value(values)  # Arrow knows no tensors, but looking for them costs more than augmenting
+    try:
+        return pa.array(values, from_pandas=True)
     except pa.ArrowException:
         if not any(isinstance(value, list | tuple | dict) for value in values):
             raise

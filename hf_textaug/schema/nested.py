@@ -56,6 +56,14 @@ def lengths(lists: pa.Array) -> Array:
     return ends[1:] - ends[:-1]
 
 
+def items(lists: pa.Array) -> pa.Array:
+    """The values of all the lists, end to end."""
+    if lists.null_count or not len(lists) or pa.types.is_fixed_size_list(lists.type):
+        return lists.flatten()
+    ends = lists.offsets.to_numpy()  # as in `lengths`
+    return lists.values.slice(ends[0], ends[-1] - ends[0])
+
+
 def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
     """All the values at `path`, and the row of each."""
     array, rows, fields = column(table, path[0]), np.arange(len(table)), list(path[1:])
@@ -68,7 +76,7 @@ def flatten(table: pa.Table, path: Path) -> tuple[pa.Array, Array]:
                 raise RowError(int(rows[wrong.argmax()]), f'{problem} Write it as [0, 4, "LOC"].')
             return tuples.member(array, fields[0]), rows
         if is_list(array.type):
-            array, rows = array.flatten(), np.repeat(rows, lengths(array))
+            array, rows = items(array), rows.repeat(lengths(array))
         elif pa.types.is_null(array.type):  # no row has any
             return array[:0], rows[:0]
         else:
@@ -89,7 +97,7 @@ def replaced(array: pa.Array, fields: Path, values: pa.Array) -> pa.Array:
         if fields and _is_tuple(array.type):
             inner = tuples.members_with(array, fields[0], values)
         else:
-            inner = replaced(array.flatten(), fields, values)
+            inner = replaced(items(array), fields, values)
         return cast(as_lists(inner, offsets(lengths(array)), array), array.type)
     if not fields:
         return cast(values, array.type)

@@ -16,7 +16,7 @@ from .anchors import Text, TokenLists
 from .changes import changes
 from .fields import Holds, TextField, TokenColumn
 from .markers import fold_markers, unfold_markers
-from .nested import as_lists, column, flatten, is_list, lengths, replaced
+from .nested import as_lists, column, flatten, is_list, items, lengths, replaced
 from .schema import Schema
 from .spans import Spans
 from .tags import TagColumn
@@ -136,7 +136,7 @@ class Passages(RowLabels):
     def _tags(self) -> dict[TokenColumn, TagColumn]:
         names = self.schema.class_names
         return {
-            listed: TagColumn(listed, values.flatten(), self.text.first, names.get(listed.column))
+            listed: TagColumn(listed, items(values), self.text.first, names.get(listed.column))
             for listed, values in self._lists.items()
             if listed.holds in _TAGGED
         }
@@ -251,7 +251,7 @@ class Passages(RowLabels):
     def _follow(self, listed: TokenColumn, tokens: TokenLists) -> pa.Array:
         if listed in self._tags:
             return self._tags[listed].follow(tokens.origin, tokens.first)
-        values = self._lists[listed].flatten()
+        values = items(self._lists[listed])
         if listed.holds == Holds.POSITIONS:
             return positions(tokens.first, values.type)
         return follow(values, tokens.origin, tokens.first)

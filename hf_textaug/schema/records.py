@@ -39,7 +39,7 @@ def update_records(data: Any, roles: Roles, update: Update) -> Any:
     if table is not None and not single:
         return lazy.updated(data, update(table))
     if table is None:
-        columns = {name: plain_value(value) for name, value in data.items()}
+        columns = {name: value if type(value) is list else plain_value(value) for name, value in data.items()}
         single = is_row(columns, roles)
         table = _table({name: [value] for name, value in columns.items()} if single else columns)
         table = lazy.with_features(table, data)
