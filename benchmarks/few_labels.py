@@ -1,7 +1,7 @@
 """What a few labels buy: the default model beside frozen embeddings, SetFit and the word model.
 
 python benchmarks/few_labels.py DATA banking77 semeval --arms frozen auto --seeds 3
-python benchmarks/few_labels.py  # only writes the table of docs/results.md
+python benchmarks/few_labels.py  # only writes the tables of the README and the docs
 
 Each run is added to results/few_labels.csv, and one that is there already is not made again.
 """
@@ -13,10 +13,8 @@ import re
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import datasets
 from few_label_tasks import TASKS, Task
@@ -29,7 +27,8 @@ from hf_textaug.storage import cache_dir, digest
 
 HERE = Path(__file__).parent
 RESULTS = HERE / "results" / "few_labels.csv"
-PAGE = HERE.parent / "docs" / "results.md"
+PAGES = [HERE.parent / name for name in ("README.md", "docs/results.md", "docs/performance.md")]
+PUBLISHED = {"banking77": "84.4", "clinc150": "92.6"}  # Zhang et al., COLING 2025; ICDA
 ARMS = {
     "words": "Word model",
     "frozen": "Frozen",
@@ -84,25 +83,60 @@ def stored() -> list[dict[str, str]]:
     return list(csv.DictReader(RESULTS.read_text().splitlines())) if RESULTS.exists() else []
 
 
-def table() -> str:
-    """Means in points. Where fewer than three seeds stand behind one, their number follows it."""
-    scores: dict[Any, list[float]] = defaultdict(list)
-    for run in stored():
-        scores[run["data"], run["arm"]].append(100 * float(run["score"]))
-
-    def cell(values: list[float]) -> str:
-        return f"{fmean(values):.1f}{f' ({len(values)})' if len(values) < 3 else ''}" if values else ""
-
-    arms = [arm for arm in ARMS if any(scores[name, arm] for name in TASKS)]
-    lines = [["Data", *map(ARMS.get, arms)], ["---", *["--:"] * len(arms)]]
-    for name, (title, _) in TASKS.items():
-        if any(scores[name, arm] for arm in arms):
-            lines.append([title, *(cell(scores[name, arm]) for arm in arms)])
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+def cell(name: str, arm: str, column: str = "score") -> str:
+    """A mean. Where fewer than three seeds stand behind a score, their number follows it."""
+    values = [float(run[column]) for run in stored() if (run["data"], run["arm"]) == (name, arm)]
+    if not values or column == "seconds":
+        return f"{fmean(values):,.0f}" if values else ""
+    return f"{100 * fmean(values):.1f}" + (f" ({len(values)})" if len(values) < 3 else "")
 
 
-def with_table(page: str) -> str:
-    return re.sub(r"(<!-- few labels -->\n\n)(?:\|.*\n)*", lambda found: f"{found[1]}{table()}\n", page)
+def tables() -> dict[str, list[list[str]]]:
+    titles = {name: title for name, (title, _) in TASKS.items()}
+    rivalled = [name for name in TASKS if cell(name, "setfit")]
+    return {
+        "few labels": [
+            ["Data", *ARMS.values()],
+            *([title, *(cell(name, arm) for arm in ARMS)] for name, title in titles.items()),
+        ],
+        "headline": [
+            [
+                "Labelled rows",
+                "Frozen embeddings",
+                "SetFit",
+                "Best published",
+                "hf_textaug",
+                "With unlabelled rows",
+            ],
+            *(
+                [
+                    titles[name],
+                    cell(name, "frozen"),
+                    cell(name, "setfit"),
+                    PUBLISHED.get(name, ""),
+                    f"**{cell(name, 'auto')}**",
+                    cell(name, "unlabelled"),
+                ]
+                for name in rivalled
+            ),
+        ],
+        "seconds": [
+            ["Data", "`auto`", "SetFit"],
+            *(
+                [titles[name], *(cell(name, arm, "seconds") for arm in ("auto", "setfit"))]
+                for name in rivalled
+            ),
+        ],
+    }
+
+
+def with_tables(page: str) -> str:
+    """The page, with the table after each `<!-- NAME -->` made anew."""
+    for name, (head, *rows) in tables().items():
+        lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
+        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        page = re.sub(rf"(?<=<!-- {name} -->\n\n)(?:\|.*\n)+", table, page)
+    return page
 
 
 def main() -> None:
@@ -128,7 +162,8 @@ def main() -> None:
         )
         with RESULTS.open("a") as file:
             print(name, arm, seed, f"{found:.4f}", round(time.monotonic() - began), sep=",", file=file)
-    PAGE.write_text(with_table(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(with_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,15 @@ from types import ModuleType
 import pytest
 from augmenters.matrix import AUGMENTERS
 
+import hf_textaug as ta
+from hf_textaug.models.training.auto import encoders
+from hf_textaug.models.training.auto.encoders import Family
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The examples of the released manual. Programs that follow it must keep running, so these are never edited.
 RELEASED = sorted((ROOT / "tests/released/manual").glob("*.md"))
+SMALL = encoders.ENGLISH.small
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
 
 
@@ -35,6 +40,10 @@ def test_examples(page, tmp_path, monkeypatch, request):
     blocks = BLOCK.findall(text_of(page))
     if any(re.search(r"Synonyms|EDA\b|[wW]ord[nN]et|nltk", code) for _, code in blocks):
         request.getfixturevalue("nltk_data")
+    if page.parent.name == "guides":  # they train the default model, for which one small encoder stands in
+        monkeypatch.setattr(encoders, "family_for", lambda lang: Family((SMALL,), SMALL, SMALL, SMALL))
+    if page.name == "share.md":
+        request.getfixturevalue("hub")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "example", module := ModuleType("example"))
@@ -60,3 +69,13 @@ def test_links_lead_somewhere(page):
     assert [
         to for to in re.findall(r"\]\((?!http|#)([^)#]+)", prose) if not (page.parent / to).exists()
     ] == []
+
+
+def test_the_readmes_copies_are_what_augment_makes():
+    made = set()
+    for name in ("relations.jsonl", "annotated.jsonl", "reviews.csv"):
+        rows = ta.read(ROOT / "examples" / name)
+        texts = ta.augment(rows, ta.auto(rows, lang="en"))[ta.Schema.infer(rows).texts[0].column][:]
+        made.update(zip(texts[::2], texts[1::2], strict=True))
+    shown = re.findall(r"^\| `(.+?)` \| `(.+?)`", text_of(ROOT / "README.md"), re.M)
+    assert len(shown) == 3 and made.issuperset(shown)

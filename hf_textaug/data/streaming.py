@@ -21,7 +21,6 @@ from ..storage import digest, file_hash
 from .copies import FRESH, Copier, Summary
 
 PART_ROWS = 100_000
-_AHEAD = 8  # batches for each further worker, so that none idles while a table is read or written
 Numbered = tuple[int, pa.Table]  # with the index of its first row
 
 
@@ -128,7 +127,7 @@ class CopyJob:
         with ThreadPoolExecutor(self.workers) as pool:
             for first, table in batches:
                 waiting.append((len(table), pool.submit(self.copier, table, first)))
-                if len(waiting) > _AHEAD * (self.workers - 1):
+                if len(waiting) > 2 * self.workers - 2:
                     size, result = waiting.popleft()
                     yield size, result.result()
             yield from ((size, result.result()) for size, result in waiting)

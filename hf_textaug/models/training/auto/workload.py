@@ -11,11 +11,11 @@ from ..schedules import Schedule
 from ..settings import Settings
 from .encoders import Encoder
 
-BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about seven minutes of two cores
+BUDGET = 250_000  # the tokens that a base-sized encoder trains on in about six minutes of two cores
 _TOKENS_A_BATCH = 2000  # more would need over 6 GB
 _ROWS_A_BUDGET = 1000
 # What such an encoder trains on in a second of one core.
-_TOKENS_A_SECOND = {torch.bfloat16: 300, torch.float32: 100}
+_TOKENS_A_SECOND = {torch.bfloat16: 380, torch.float32: 100}
 _MOST_CORES = 8  # small batches gain little from more
 
 
