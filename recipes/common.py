@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from datasets import Dataset
+from tokenizers import normalizers
 
 import hf_textaug as ta
 from hf_textaug.models import fit, is_main_process, without_paths
@@ -94,17 +95,26 @@ def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
-def save_model(args: argparse.Namespace, data: str, train: Any, test: Any, note: str = "", **how: Any) -> Any:
-    """Train one model into the output folder. Its card gets the command that made it, without local paths."""
+def save_model(
+    args: argparse.Namespace, data: str, train: Any, test: Any, cleaner: Any = None, **how: Any
+) -> Any:
+    """Train one model into the output folder. Its card gets the command that made it, without local paths.
+
+    The rows have been through `cleaner`, a normalizer, which the model's tokenizer takes in so that it reads raw text.
+    """
     if not is_main_process():
         return None
     folder = args.output / f"model-{data}-{how['settings'].model}"
     how |= {"name": data, "output": folder, "overwrite": True, "alone": True, "progress": True}
     result = fit(train, test=test, **how)
+    if cleaner:
+        backend = result.classifier.tokenizer.backend_tokenizer
+        backend.normalizer = normalizers.Sequence([cleaner, backend.normalizer])
+        result.classifier.save(folder)
     words = ["=".join(map(without_paths, word.split("="))) for word in sys.argv[1:]]
     command = shlex.join(["python", f"recipes/{Path(sys.argv[0]).name}", *words])
     with (folder / "README.md").open("a", encoding="utf-8") as card:
-        card.write(f"\n## Rebuild\n\n```sh\n{command}\n```\n" + f"\n{note}\n" * bool(note))
+        card.write(f"\n## Rebuild\n\n```sh\n{command}\n```\n")
     print(f"Saved {folder}.")
     return result.classifier
 

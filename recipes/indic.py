@@ -5,17 +5,17 @@ python recipes/indic.py --data hi=FILE ml=FOLDER
 """
 
 import argparse
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import common
-import regex
 from datasets import Dataset
-from nltk import word_tokenize
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from tokenizers import Regex, normalizers
 
 import hf_textaug as ta
 from hf_textaug.models import Examples, Settings, split_dev
@@ -23,30 +23,33 @@ from hf_textaug.models import Examples, Settings, split_dev
 LANGUAGES = ("hi", "ta", "ml", "te", "kn")
 COLUMNS = {"bag-of-words": "Bag of words", "none": "Deep CNN", "edda": "Deep CNN with EDDA"}
 PAPER = "85.62"  # the mean of the five languages; the paper's text gives no figure for each
-_MARKERS_AND_SYMBOLS = regex.compile(r"</?e[12]>|[\p{P}\p{S}]")
 
 
-def words_of(rows: Any) -> list[list[str]]:
-    """NLTK's words, without symbols. The shared task marks no entities, so markers go too."""
-    texts = Examples.of(rows).sentences
-    return [word_tokenize(_MARKERS_AND_SYMBOLS.sub(" ", text), preserve_line=True) for text in texts]
+def cleaning(frequent: list[str]) -> Any:
+    """It takes out symbols and these words. The shared task marks no entities, so markers go too."""
+    patterns = [r"</?e[12]>|[\p{P}\p{S}]"]
+    if frequent:
+        patterns.append(rf"(?<!\S)(?:{'|'.join(map(re.escape, frequent))})(?!\S)")
+    return normalizers.Sequence([normalizers.Replace(Regex(pattern), " ") for pattern in patterns])
 
 
-def cleaned(rows: Any, frequent: list[str]) -> list[str]:
-    return [" ".join([word for word in words if word not in frequent] or words) for words in words_of(rows)]
+def words_of(rows: Any, cleaner: Any) -> list[list[str]]:
+    return [cleaner.normalize_str(text).split() for text in Examples.of(rows).sentences]
 
 
-def prepared(rows: Any, args: argparse.Namespace) -> tuple[Any, Any, list[str]]:
-    """The cleaned training and test rows, and the frequent words that were removed."""
+def prepared(rows: Any, args: argparse.Namespace) -> tuple[Any, Any, Any]:
+    """The cleaned training and test rows, and what has cleaned them."""
     cut = round(0.9 * len(rows))
     parts = (rows.take(cut), rows.skip(cut)) if args.first_90 else split_dev(rows, 0.1)
-    counts = Counter(word for words in words_of(parts[0]) for word in words)
-    frequent = [word for word, _ in counts.most_common(args.frequent)]
+    counts = Counter(word for words in words_of(parts[0], cleaning([])) for word in words)
+    cleaner = cleaning([word for word, _ in counts.most_common(args.frequent)])
     train, test = (
-        Dataset.from_dict({"text": cleaned(part, frequent), "label": Examples.of(part).targets})
+        Dataset.from_dict(
+            {"text": list(map(" ".join, words_of(part, cleaner))), "label": Examples.of(part).targets}
+        )
         for part in parts
     )
-    return train, test, frequent
+    return train, test, cleaner
 
 
 def bag_of_words(train: Any, test: Any) -> common.Row:
@@ -72,7 +75,7 @@ def main(args: argparse.Namespace) -> None:
     results = common.Results(args.output / "indic.csv")
     for lang, source in sources(args).items():
         data = f"{lang}-{Path(source.replace(':', '-')).stem}"
-        train, test, frequent = prepared(common.rows_for(args, common.read(source)), args)
+        train, test, cleaner = prepared(common.rows_for(args, common.read(source)), args)
         vectors = ta.Vectors.train(args.corpus or train, dim=100, window=10)
         pretrained = args.embedding == "word2vec" or (args.embedding is None and lang == "ml")
         settings = Settings(
@@ -87,10 +90,9 @@ def main(args: argparse.Namespace) -> None:
         )
         unlabelled = sorted(args.iecsil.glob(f"*test*.{lang}")) if args.iecsil else []
         if args.save_model or unlabelled:
-            note = f"Clean new text as the recipe does: remove symbols, and the words {' '.join(frequent)}."
-            classifier = common.save_model(args, data, train, test, note, settings=settings)
+            classifier = common.save_model(args, data, train, test, cleaner, settings=settings)
             for file in unlabelled if classifier else ():
-                answers = Dataset.from_dict({"label": classifier.predict(cleaned(ta.read(file), frequent))})
+                answers = Dataset.from_dict({"label": classifier.predict(ta.read(file))})
                 ta.write(answers, args.output / "answers" / file.name, format="lines", overwrite=True)
         if not args.save_model:
             methods = {"edda": ta.EDDA(lang=lang, vectors=vectors, unprotect="cues", fallback=False)}
