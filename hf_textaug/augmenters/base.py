@@ -77,6 +77,11 @@ class Augmenter(_Settings):
         self._set(p=check_share("p", self.p), seed=check_integer("seed", self.seed, low=-(2**63), high=2**64))
         if self._depth() > MAX_DEPTH:
             raise TextAugError(f"Pipelines nest at most {MAX_DEPTH} deep. List the steps in one Compose.")
+        if len({part.roles.relabel for part in self.parts()}) > 1:
+            raise TextAugError(
+                "relabel holds for every edit of a pipeline, but these steps differ in it. Put .on(relabel=...) on "
+                "the whole pipeline, or augment with each step by itself."
+            )
         for part in self.parts():  # a pipeline has one schema, wherever it was declared
             declared = part.roles.declared()
             if any(self.roles.declared().get(role, value) != value for role, value in declared.items()):

@@ -94,6 +94,10 @@ class Copier:
             copies = 0 if balance and keep_original else 1
         copies = check_integer("copies", copies, high=MAX_COPIES)
         augmenter = augmenter.ready_for(data)
+        if balance and augmenter.roles.relabel:
+            raise TextAugError(
+                "Copies with another label cannot fill up their class. Leave out balance or relabel."
+            )
         if only_labels is None and not balance:
             return cls(augmenter, copies, keep_original, None)
 

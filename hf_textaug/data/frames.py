@@ -34,9 +34,10 @@ def copied_frame(frame: Any, table: pa.Table, schema: Schema) -> Any:
         return next(word_rows.as_words([table])).to_pandas()
     copied = frame.iloc[table["source_index"].to_numpy()].copy()
     own = {str(name): name for name in frame.columns}
-    edited = {name for text in schema.texts for name in text.columns} | {
-        quote.path[0] for quote in schema.quotes
-    }
+    edited: set[str | None] = {name for text in schema.texts for name in text.columns}
+    edited.update(quote.path[0] for quote in schema.quotes)
+    if schema.roles.relabel:
+        edited.add(schema.label)
     for name in table.column_names:
         if name in edited or name not in own:
             copied[own.get(name, name)] = python_values(table[name])

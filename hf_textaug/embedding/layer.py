@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from ..errors import TextAugError
 from ..lexicon import Tagger
+from .adversarial import Adversarial
 from .base import EmbeddingMethod
 from .objectives import objective_of
 from .step import Setup, Step
@@ -62,6 +63,9 @@ class EmbeddingLayer:
         self.changing_loss = [(method, state) for method, state in prepared if method.overrides("loss")]
         # Comparisons come last, so that a method that follows the loss's gradient follows the task's.
         self.changing_loss.sort(key=lambda entry: entry[0].compares_variants)
+
+        # Any other change to the loss would need the graph that an early backward pass frees.
+        self.shares_backward = [type(method).loss for method, _ in self.changing_loss] == [Adversarial.loss]
 
         self.words_first = (
             getattr(model.config, "model_type", None) == "xlnet"
@@ -155,7 +159,7 @@ class EmbeddingLayer:
                 return None
             if current.step is None:
                 raise TextAugError("The model never called its input embeddings. Give it input_ids.")
-            if len(self.changing_loss) == 1:  # a second method would need the first one's graph
+            if self.shares_backward:
                 current.step.backward = current.backward
             if self.needs_labels:
                 output["loss"] = self._loss(model, output, current.step)

@@ -79,7 +79,7 @@ class Step:
         return torch.autograd.grad(loss * factor, self.vectors, retain_graph=True)[0].float() / factor
 
     def learn(self, loss: Tensor) -> tuple[Tensor, Tensor]:
-        """A multiple of `gradient(loss)`, and `loss` as it is to go into the step's loss, unscaled.
+        """For `Adversarial`: a multiple of `gradient(loss)`, and what stands for `loss` in the step's loss.
 
         In `fit` one backward pass gives both that and the weights' gradients, and frees the pass's memory.
         """

@@ -102,6 +102,8 @@ class _Reader:
         """These tokens follow in each row. The output layer is not run on them."""
         import torch
 
+        if self.mask is not None and not any(rows):
+            return
         width, device = max(1, *map(len, rows)), self.model.device
         ids = torch.tensor([[0] * (width - len(row)) + list(row) for row in rows], device=device)
         mask = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=device)

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from ..augmenters import Augmenter, Compose
 from ..data.copies import Copier
 from ..data.frames import copied_frame
-from ..errors import TextAugError
+from ..errors import TextAugError, unknown
 from ..policy import MethodParser
 from ..schema import Schema
 from ..schema.records import text_list
@@ -97,7 +97,11 @@ class AugmentedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             for name, value in fit_params.items()
         }
         texts = more[X.columns] if isinstance(X, pd.DataFrame) else more["text"].tolist()
-        self.estimator_ = clone(self.estimator).fit(texts, labels[sources], **repeated)
+        names, first = np.unique(rows[_LABEL], return_index=True)
+        if strange := set(more[_LABEL]).difference(names):  # given by `relabel`
+            raise unknown("label", min(strange), names.tolist())
+        copied = labels[first[np.searchsorted(names, more[_LABEL])]]
+        self.estimator_ = clone(self.estimator).fit(texts, copied, **repeated)
         return self
 
     @property

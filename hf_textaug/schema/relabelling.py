@@ -15,12 +15,13 @@ def relabelled(schema: Schema, table: pa.Table, changed: Array) -> dict[str, pa.
     if name is None or pa.types.is_nested(table[name].type):
         raise TextAugError("relabel needs a column with one label a row. Name it with label= or --label.")
     labels, names = column(table, name), schema.class_names.get(name, [])
-    if names and new not in (*names, *map(str, range(len(names)))):
+    if names and new not in names:
         raise unknown("label", str(new), names)
     try:
         value = pa.array([str(names.index(new)) if new in names else new]).cast(labels.type)[0]
+        return {name: pc.if_else(changed, value, labels)}
     except pa.ArrowException:
         raise TextAugError(
-            f"The labels in {name!r} are of type {labels.type}, and {new!r} is not. Give relabel one like them."
+            f"The labels in {name!r} are of type {labels.type}, which cannot hold {new!r}. Give them and relabel one "
+            "type. For a ClassLabel in a stream, call aug.fit(ds) or .on(features=ds.features) first."
         ) from None
-    return {name: pc.if_else(changed, value, labels)}

@@ -1,8 +1,9 @@
 import pytest
 import torch
 from torch.nn import functional
+from transformers import BertConfig, BertModel
 
-from hf_textaug.models.training.quick_dropout import QuickDropout
+from hf_textaug.models.training.quick_dropout import QuickDropout, suits
 
 SHOWN = torch.tensor([True, True, True, False, False])
 
@@ -28,3 +29,10 @@ def test_dropout_drops_its_share_in_training_only():
         dropped, kept = layer(values), layer.eval()(values)
     assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.01) and kept.equal(values)
+
+
+def test_a_model_that_repeats_its_passes_keeps_torchs_dropout():
+    model = BertModel(BertConfig(vocab_size=9, hidden_size=12, num_hidden_layers=1))
+    assert suits(model)
+    model.gradient_checkpointing_enable()
+    assert not suits(model)

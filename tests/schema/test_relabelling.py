@@ -1,10 +1,12 @@
+import pandas as pd
 import pytest
 import toy_tasks
 from datasets import Dataset
+from sklearn.dummy import DummyClassifier
 
 import hf_textaug as ta
 from hf_textaug.cli import main
-from hf_textaug.models import Settings, fit
+from hf_textaug.models import AugmentedClassifier, Settings, fit
 
 TEXTS = ["a very small dog", "dog", "the cat sat down"]  # one word cannot be swapped
 
@@ -16,12 +18,11 @@ def test_only_changed_rows_get_the_label(old, new, batched):
     assert rows.map(ta.RandomSwap().on(relabel=new), batched=batched)["label"] == [new, old, new]
 
 
-@pytest.mark.parametrize("new", ["wrong", 1])
-def test_a_class_label_takes_a_name_or_a_number_and_a_saved_pipeline_keeps_it(new, tmp_path):
+def test_a_class_label_takes_a_name_and_a_saved_pipeline_keeps_it(tmp_path):
     rows = Dataset.from_dict({"text": TEXTS, "label": ["right", "right", "wrong"]}).class_encode_column(
         "label"
     )
-    ta.Compose([ta.RandomSwap().on(relabel=new)]).save_pretrained(tmp_path)
+    ta.Compose([ta.RandomSwap().on(relabel="wrong")]).save_pretrained(tmp_path)
     more = ta.augment(rows, ta.Augmenter.from_pretrained(tmp_path), only_labels=["right"])
     assert more["label"] == [0, 1, 0, 0, 1] and more.features["label"] == rows.features["label"]
 
@@ -40,6 +41,32 @@ def test_a_label_that_cannot_be_given_is_refused():
     ):
         with pytest.raises(ta.TextAugError, match=message):
             ta.augment(data, swap)
+
+
+def test_what_would_give_wrong_labels_is_refused():
+    swap, rows = ta.RandomSwap().on(relabel="wrong"), Dataset.from_dict({"text": TEXTS, "label": list("aab")})
+    with pytest.raises(ta.TextAugError, match="these steps differ"):
+        ta.OneOf([swap, ta.ChangeCase()])
+    with pytest.raises(ta.TextAugError, match="Leave out balance"):
+        ta.augment(rows, swap, balance=True)
+    with pytest.raises(ta.TextAugError, match="No training row has the label 'wrong'"):
+        fit(rows, method=swap, settings=Settings(vectors="none", dev_share=0))
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_a_data_frame(kind):
+    frame = pd.DataFrame({"text": TEXTS, "label": ["right"] * 3}).astype({"label": kind})
+    more = ta.augment(frame, ta.RandomSwap().on(relabel="wrong"), keep_original=False)
+    assert more["label"].tolist() == ["wrong", "right", "wrong"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("right", "wrong"), (1, 0)])
+def test_an_estimator(old, new):
+    model = AugmentedClassifier(DummyClassifier(), ta.RandomSwap().on(relabel=new), copies=1)
+    prior = model.fit(TEXTS, [old, old, new]).predict_proba(TEXTS)[0]
+    assert prior[model.classes_.tolist().index(new)] == pytest.approx(
+        3 / 6
+    )  # one copy, and the last row with its own
 
 
 def test_the_command(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any
 
 import transformers
 
+from ...embedding import detach
 from ...errors import MissingResource, TextAugError, unknown
 from ...inference.checkpoint import Checkpoint, quiet_loading, without_progress_bars
 from ...lexicon import Vectors, likely_language
@@ -159,7 +160,7 @@ def _with_head(
         **_checked(settings.options, list(checkpoint.config().to_dict())),
     )
     model.get_input_embeddings().requires_grad_(not settings.freeze)
-    return model
+    return detach(model)  # a model that is trained again may list the methods of its last run
 
 
 def pretrained_classifier(

@@ -10,7 +10,7 @@ from datasets import Dataset
 from filelock import FileLock
 from transformers import set_seed
 
-from ...errors import MissingResource
+from ...errors import MissingResource, TextAugError
 from ...policy import Method, MethodParser, ModelKind
 from ...schema import Schema
 from ...storage import cache_dir, digest
@@ -111,6 +111,11 @@ class Course:
     def _lesson(self) -> Lesson:
         settings = self._recipe[1]
         method = self._method if settings is self.settings else self._parsed(self.method, settings)
+        relabel, names = method.text and method.text.roles.relabel, self.untrained.target.names
+        if relabel and self.untrained.target.task == "classes" and relabel not in names:
+            raise TextAugError(
+                f"No training row has the label {relabel!r}. Label some, or train on the output of ta.augment."
+            )
         dev = self.untrained.examples(self.dev).accepted() if self.dev else None
         return Lesson(self.train, self.schema, dev, method, settings, self.seed)
 

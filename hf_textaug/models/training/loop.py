@@ -14,7 +14,7 @@ from ..classifier import Classifier
 from ..inputs.examples import Examples
 from .batches import TEACHER, Batches
 from .checkpoints import Checkpoints, State
-from .quick_dropout import QuickDropout
+from .quick_dropout import QuickDropout, suits
 from .schedules import Plan
 
 CHECKS = 10  # dev scores and checkpoints in a run, evenly spaced
@@ -41,7 +41,7 @@ def train(
     scaler = torch.amp.GradScaler(device.type, enabled=plan.precision == "fp16")
     state = State(weights, _optimizer(weights, plan), scaler)
     has_layer = hasattr(classifier.model.config, "embedding_augmentation")
-    quick = device.type == "cpu" and not classifier.predictor.holds_words
+    quick = not classifier.predictor.holds_words and suits(classifier.model)  # a word model's own is quick
     set_seed(batches.seed + processes.rank)  # each process has its own dropout and noise
     checkpoints.resume(state)
     steps = plan.epochs * len(batches)

@@ -27,10 +27,11 @@ def _attention(
             query, key, value, attn_mask, dropout_p, is_causal, scale=scale, **options
         )
     scores = (query * (scale or query.shape[-1] ** -0.5)) @ key.mT
+    lowest = torch.finfo(scores.dtype).min  # not minus infinity, at which a row of padding would give NaN
     if attn_mask is not None and attn_mask.dtype == torch.bool:
-        scores = scores.masked_fill(~attn_mask, torch.finfo(scores.dtype).min)
+        scores = scores.masked_fill(~attn_mask, lowest)
     elif attn_mask is not None:
-        scores = scores + attn_mask
+        scores = (scores + attn_mask).clamp(min=lowest)
     return dropout(scores.softmax(-1), dropout_p) @ value
 
 
@@ -45,3 +46,10 @@ class QuickDropout(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         return _QUICK.get(func, func)(*args, **(kwargs or {}))
+
+
+def suits(model: Any) -> bool:
+    """A pass that checkpointing repeats would get torch's dropout the second time, and so wrong gradients."""
+    renamed = hasattr(model, "is_activation_checkpointing")  # in later releases of transformers
+    repeats = model.is_activation_checkpointing if renamed else model.is_gradient_checkpointing
+    return model.device.type == "cpu" and not repeats
