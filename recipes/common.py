@@ -106,7 +106,7 @@ def save_model(
         return None
     folder = args.output / f"model-{data}-{how['settings'].model}"
     how |= {"name": data, "output": folder, "overwrite": True, "alone": True, "progress": True}
-    result = fit(train, test=test, **how)
+    result = fit(train, test=test, split_names={"test": data}, **how)
     if cleaner:
         backend = result.classifier.tokenizer.backend_tokenizer
         backend.normalizer = normalizers.Sequence([cleaner, backend.normalizer])

@@ -4,7 +4,6 @@ python recipes/swedish.py --dalaj FOLDER --absabank FOLDER --vectors WORD2VEC_FI
 """
 
 import argparse
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -13,13 +12,19 @@ from typing import Any
 import common
 from datasets import Dataset
 from sklearn.metrics.pairwise import paired_cosine_distances
+from sklearn.preprocessing import StandardScaler
 
 import hf_textaug as ta
-from hf_textaug.models import ClsSvmClassifier, Settings
+from hf_textaug.models import ClsSvmClassifier, Settings, fit
 
 TITLES = {"dalaj": "DaLAJ (table 1)", "absabank": "ABSAbank-Imm (table 2)"}
 FRACTIONS = [tenths / 10 for tenths in range(1, 11)]
 PAPERS_SVM = {"pooling": "cls", "standardise": False, "C": 1.0}
+# For standardised means of the tokens: what `--dev` tries, and what it found best.
+TRIED = [
+    {"C": C, "class_weight": weights} for weights in (None, "balanced") for C in (1e-5, 1e-4, 1e-3, 1e-2)
+]
+SETTLED = {"dalaj": {"C": 1e-4, "class_weight": "balanced"}, "absabank": {"C": 1e-4, "class_weight": None}}
 # The paper's F1, in points, from 10% of the rows to 100%.
 PAPER = {
     "dalaj": {
@@ -37,9 +42,15 @@ PAPER = {
 }
 PAPER_BELOW = {"edda": "40.3", "tssr": "14.8", "rsr": "not given"}
 IMPLIED_COPIES = {"edda": 4, "tssr": 2}  # what the counts of table 3 imply; the text says one
-COLUMNS = [*PAPER["dalaj"], "duplicate"]
+COLUMNS = [*PAPER["dalaj"], "errors", "duplicate"]
+# The rows that a method copies, where that is not all of them.
+COPIED = {"dalaj": dict.fromkeys(COLUMNS, ("incorrect",)) | {"errors": ("correct",)}}
 SPLITS = {"train": "train", "valid": "validation", "test": "test"}
 SIDES = {"incorrect": "original sentence", "correct": "corrected sentence"}
+
+
+def columns(data: str) -> list[str]:
+    return [name for name in COLUMNS if name != "errors" or data == "dalaj"]
 
 
 def dalaj(source: str, split: str) -> Any:
@@ -79,90 +90,117 @@ def augmenters(args: argparse.Namespace) -> dict[str, Any]:
         "edda": lambda: ta.EDDA(rate=0.2, fallback=False, **words),
         "tssr": lambda: ta.TSSR(pos=["NOUN"], tagger=args.tagger, **words),
         "rsr": lambda: ta.SimilarWords(rate=0.2, **words),
+        # Not the paper's: one word of a correct sentence becomes a near miss, as most of DaLAJ's errors are.
+        "errors": lambda: ta.SimilarWords(rate=0.01, **words).on(relabel="incorrect"),
     }
     if not args.vectors and made.keys() & set(args.methods):
         raise ta.TextAugError("Give --vectors a Swedish word2vec file, or the stand-in sv_core_news_lg.")
     return {name: made[name]() for name in args.methods if name in made}
 
 
-def deviation(texts: list[str], augmenter: Any, copies: int, seed: int, encoder: str) -> common.Row:
-    """The share of a run's variants whose CLS vector has a cosine below 0.9 with their original's."""
-    # These are cached from the study, unlike ta.semantic_deviation's.
-    features = ClsSvmClassifier(encoder, **PAPERS_SVM).features
+def deviation(texts: list[str], augmenter: Any, copies: int, seed: int, svm: ClsSvmClassifier) -> common.Row:
+    """The share of a run's variants whose features, as the SVM sees them, have a cosine below 0.9."""
     as_in_the_run = ta.Compose([augmenter], seed=seed)
     variants = [variant for copy in range(copies) for variant in as_in_the_run(texts, copy=copy + 1)]
-    cosines = 1 - paired_cosine_distances(features(texts * copies), features(variants))
+    before, after = svm.features(texts * copies), svm.features(variants)  # these are cached from the study
+    if svm.standardise:
+        before, after = map(StandardScaler().fit(before).transform, (before, after))
+    cosines = 1 - paired_cosine_distances(before, after)
     scores = {"score": float((cosines < 0.9).mean()), "distance": float(1 - cosines.mean())}
     return {"seed": seed, "variants": len(variants), **scores}
 
 
-def main(args: argparse.Namespace) -> None:
+def settings_for(data: str, method: str, args: argparse.Namespace, **changes: Any) -> Settings:
+    svm = {"encoder": args.encoder, "layer": args.layer if data == "dalaj" else None}
+    svm |= (PAPERS_SVM if args.raw else SETTLED[data]) | (
+        {"class_weight": "balanced"} if args.balanced else {}
+    )
+    return Settings(
+        model="svm",
+        lang="sv",
+        protocol="paper",
+        dev_share=0,
+        metric="macro_f1",
+        copies=IMPLIED_COPIES.get(method, 1) if args.implied_copies else 1,
+        only_labels=COPIED.get(data, {}).get(method),
+        options=svm | changes,
+    )
+
+
+def settle(data: str, train: Any, dev: Any, args: argparse.Namespace) -> None:
+    """Copies change the classes' shares and the SVM's effective C, so a setting is scored with them and without."""
+    results = common.Results(args.output / "dev.csv")
+    for tried, method in product(TRIED, ("none", "duplicate")):
+        score = fit(
+            train, test=dev, method=method, settings=settings_for(data, method, args, **tried)
+        ).test.score
+        model = f"C {tried['C']:g}, {tried['class_weight'] or 'no'} weights"
+        results.add(args, data, [{"model": model, "method": method, "score": score}])
+
+
+def compare(data: str, train: Any, test: Any, args: argparse.Namespace) -> None:
     results, deviations = (common.Results(args.output / name) for name in ("swedish.csv", "deviation.csv"))
-    if args.dev:
-        results, args.methods, args.seeds = common.Results(args.output / "encoders.csv"), ["none"], 1
-    loaders = {load.__name__: load for load in (dalaj, absabank) if getattr(args, load.__name__)}
-    if not loaders:
-        raise ta.TextAugError("Name the data with --dalaj, --absabank or both.")
     editing = augmenters(args)
-    methods = {name: editing.get(name, name) for name in args.methods}
-    copies = {name: IMPLIED_COPIES.get(name, 1) if args.implied_copies else 1 for name in methods}
-    fractions = [1.0] if args.quick or args.dev else args.fractions
-    svm = {"encoder": args.encoder, **PAPERS_SVM} | ({"class_weight": "balanced"} if args.balanced else {})
-    for data, load in loaders.items():
-        splits = "train", "validation" if args.dev else "test"
-        train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in splits)
-        settings = Settings(
-            model="svm",
-            lang="sv",
-            protocol="paper",
-            dev_share=0,
-            metric="macro_f1",
-            only_labels=["incorrect"] if data == "dalaj" else None,
-            options={**svm, "layer": args.layer if data == "dalaj" else None},
-        )
-        if args.save_model:
-            counted = replace(settings, copies=copies[args.methods[-1]])
-            common.save_model(args, data, train, test, method=methods[args.methods[-1]], settings=counted)
-            continue
-        for count in sorted(set(copies.values())):
-            chosen = {name: method for name, method in methods.items() if copies[name] == count}
-            counted = replace(settings, copies=count)
-            results.study(args, data, train, test, methods=chosen, fractions=fractions, settings=counted)
-        for name, seed in product(editing, range(args.seeds)) if data == "absabank" else ():
-            found = deviation(list(train["text"]), editing[name], copies[name], seed, args.encoder)
+    for name in (name for name in args.methods if name in columns(data)):
+        settings, fractions = settings_for(data, name, args), [1.0] if args.quick else args.fractions
+        methods = {name: editing.get(name, name)}
+        results.study(args, data, train, test, methods=methods, fractions=fractions, settings=settings)
+        for seed in range(args.seeds if data == "absabank" and name in editing else 0):
+            svm = ClsSvmClassifier(**settings.options)
+            found = deviation(list(train["text"]), editing[name], settings.copies, seed, svm)
             deviations.add(args, data, [{"method": name, **found}])
 
 
+def main(args: argparse.Namespace) -> None:
+    loaders = {load.__name__: load for load in (dalaj, absabank) if getattr(args, load.__name__)}
+    if not loaders:
+        raise ta.TextAugError("Name the data with --dalaj, --absabank or both.")
+    for data, load in loaders.items():
+        splits = "train", "validation" if args.dev else "test"
+        train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in splits)
+        if args.save_model:
+            name = args.methods[-1]
+            method = augmenters(args).get(name, name)
+            common.save_model(args, data, train, test, method=method, settings=settings_for(data, name, args))
+        else:
+            (settle if args.dev else compare)(data, train, test, args)
+
+
 def tables(folder: Path) -> dict[str, str]:
-    results, deviations, encoders = (
-        common.Results(folder / f"{name}.csv") for name in ("swedish", "deviation", "encoders")
+    results, deviations, dev = (
+        common.Results(folder / f"{name}.csv") for name in ("swedish", "deviation", "dev")
     )
 
     def row(place: int, runs: common.Row) -> list[str]:
         runs = runs | {"fraction": FRACTIONS[place]}
         theirs = {name: f" ({scores[place]})" for name, scores in PAPER[runs["data"]].items()}
-        cells = [results.cell(method=name, **runs) + theirs.get(name, "") for name in COLUMNS]
+        cells = [results.cell(method=name, **runs) + theirs.get(name, "") for name in columns(runs["data"])]
         return [f"{FRACTIONS[place]:.0%}", *cells, results.seeds(**runs)]
 
     def below(name: str, runs: common.Row) -> list[str]:
         distances = [float(run["distance"]) for run in deviations.matching(method=name, **runs)]
-        mean = f"{1 - fmean(distances):.5f}" if distances else ""
+        mean = f"{1 - fmean(distances):.3f}" if distances else ""
         return [name, f"{deviations.cell(method=name, **runs)} ({PAPER_BELOW[name]})", mean]
 
     made = {}
     for runs in results.each("data", "setup"):
         made[f"{TITLES[runs['data']]}, with {runs['setup']}"] = common.markdown(
-            ["Macro-F1: ours (paper)", *COLUMNS, "Seeds"], [row(place, runs) for place in range(10)]
+            ["Macro-F1: ours (paper)", *columns(runs["data"]), "Seeds"],
+            [row(place, runs) for place in range(10)],
         )
     for runs in deviations.each("setup"):
         made[f"Variants below cosine 0.9 (table 3), with {runs['setup']}"] = common.markdown(
             ["Method", "Percent: ours (paper)", "Our mean cosine"],
             [below(name, runs) for name in PAPER_BELOW],
         )
-    if setups := encoders.each("setup"):
-        made["The baseline on the dev rows"] = common.markdown(
-            ["Macro-F1", *TITLES],
-            [[runs["setup"], *(encoders.cell(data=data, **runs) for data in TITLES)] for runs in setups],
+    for runs in dev.each("setup"):
+        cells = [{"data": data, "method": method} for data in TITLES for method in ("none", "duplicate")]
+        made[f"Settings of the SVM on the dev rows, with {runs['setup']}"] = common.markdown(
+            ["Macro-F1", *("{data}, {method}".format(**cell) for cell in cells)],
+            [
+                [one["model"], *(dev.cell(**one, **runs, **cell) for cell in cells)]
+                for one in dev.each("model", **runs)
+            ],
         )
     return made
 
@@ -175,11 +213,10 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument("--tagger", default="sv_core_news_lg", help="what Tagger.load takes")
     parser.add_argument("--encoder", default="KB/bert-base-swedish-cased")
     parser.add_argument("--layer", type=int, default=6, help="the encoder's layer for DaLAJ")
-    parser.add_argument("--balanced", action="store_true", help="weigh classes equally, whatever is copied")
+    parser.add_argument("--raw", action="store_true", help="the paper's SVM: raw CLS features and a C of 1")
+    parser.add_argument("--balanced", action="store_true", help="with --raw, weigh the classes equally")
     parser.add_argument("--implied-copies", action="store_true", help="4 copies for EDDA and 2 for TSSR")
-    parser.add_argument(
-        "--dev", action="store_true", help="only the baseline, on dev rows: to choose an encoder"
-    )
+    parser.add_argument("--dev", action="store_true", help="only try settings of the SVM, on the dev rows")
     parser.add_argument(
         "--methods", nargs="+", choices=COLUMNS, default=COLUMNS, help="--save-model uses the last"
     )
@@ -192,5 +229,5 @@ if __name__ == "__main__":
         main,
         arguments(),
         tables,
-        setup=["encoder", "layer", "vectors", "tagger", "implied_copies", "balanced"],
+        setup=["encoder", "layer", "vectors", "tagger", "implied_copies", "raw", "balanced"],
     )

@@ -1,5 +1,6 @@
 """A transformers model, named on the Hub or lying in a folder."""
 
+import gc
 import json
 import re
 import shutil
@@ -9,6 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
+
+import pyarrow as pa
 
 from ..cache.store import Store, content_digest, source_key
 from ..errors import MissingResource, TextAugError
@@ -186,6 +189,13 @@ class Checkpoint(Resource):
         if how == "hub" and not Path(name).exists():  # else a stranger could name a folder of ours
             return cls(name)
         return None
+
+
+def free_memory() -> None:
+    """Unload the models that were read for inference, and hand what is unused back to the system."""
+    _model.cache_clear()
+    gc.collect()
+    pa.system_memory_pool().release_unused()  # that is the C heap, from which torch allocates too
 
 
 def folder_digest(folder: Path, files: list[Path]) -> str:

@@ -79,14 +79,11 @@ def test_swedish(script, corpora, encoder):
     tagger = corpora / "ud_sv_talbanken/sv_talbanken-ud-dev.conllu"
     stand_ins = ["--vectors", random_vectors("sv"), "--tagger", tagger, "--encoder", encoder, "--layer", 1]
     said = script("swedish.py", "--quick", "--implied-copies", *data, *stand_ins)
-    assert len(results("swedish")) == 10 and "not run" not in said.split("table 3")[1]
+    assert len(results("swedish")) == 11 and "not run" not in said.split("table 3")[1]
     assert ",edda,0,240," in Path("runs/swedish/quick/deviation.csv").read_text()
     assert f"(table 1), with encoder {encoder.name}, layer 1, vectors vectors.txt" in said
-    said = script("swedish.py", "--quick", "--dev", "--balanced", *data, *stand_ins)
-    assert (
-        len(results("swedish")) == 10
-        and "not run" not in said.split("on the dev rows")[1].split("balanced")[1]
-    )
+    said = script("swedish.py", "--quick", "--dev", "--raw", *data, *stand_ins)
+    assert len(results("swedish")) == 11 and "not run" not in said.split("on the dev rows")[1]
 
 
 def test_swedish_from_the_hub(script, hub, encoder):
@@ -122,7 +119,9 @@ def test_indic_reads_the_shared_tasks_files_and_answers_in_its_format(script):
     answers = Path("runs/indic/quick/answers/v1_test1.hi").read_text().splitlines()
     assert len(answers) == 3 and set(answers) <= set(sentences)
     card = Path("runs/indic/quick/model-hi-v1_train-deep-cnn/README.md").read_text(encoding="utf-8")
-    assert "indic.py --quick --workers 1 --iecsil . --frequent 1" in card and "the words देश." in card
+    assert "indic.py --quick --workers 1 --iecsil . --frequent 1" in card
+    tokenizer = Classifier.load("runs/indic/quick/model-hi-v1_train-deep-cnn").tokenizer
+    assert tokenizer.tokenize("«राम», देश की राजधानी।") == ["राम", "की", "राजधानी"]
 
 
 def test_indic_keeps_the_class_names_of_a_hub_data_set(script, hub):

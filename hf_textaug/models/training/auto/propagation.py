@@ -11,13 +11,13 @@ from .heads import Labelled, Scaler, fit_classes
 
 NEIGHBOURS, ROUNDS = 10, 20
 _FROM_NEIGHBOURS = 0.95  # the rest of a row's label is the head's own guess
-_BLOCK = 1024  # rows that are compared with all the others at a time
+_BLOCK = 256  # rows that are compared with all the others at a time
 _CLUSTERED = 0.7  # the least share of held-out rows that their neighbours must get right
 
 
 def _graph(features: np.ndarray) -> sparse.csr_array:
     """Each row linked to its nearest, both ways, by cubed cosine. A row's weights add up to 1."""
-    directions, size = unit(features).astype(np.float32), len(features)
+    directions, size = unit(features).astype(np.float32, copy=False), len(features)
     count, columns, weights = min(NEIGHBOURS, size - 1), [], []
     for start in range(0, size, _BLOCK):
         cosines = directions[start : start + _BLOCK] @ directions.T
@@ -48,7 +48,7 @@ def _spread(graph: sparse.csr_array, rows: Labelled, known: np.ndarray, features
 
 def side_by_side(views: list[np.ndarray], labelled: int) -> np.ndarray:
     """Several encoders' features of the same rows, scaled alike. They err on different rows."""
-    return np.hstack([Scaler.of(view[:labelled])(view) for view in views]).astype(np.float32)
+    return np.hstack([Scaler.of(view[:labelled])(view) for view in views], dtype=np.float32)
 
 
 def helps(rows: Labelled, features: np.ndarray) -> bool:

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from ....data.splits import families
 from ....errors import MissingResource
+from ....inference.checkpoint import free_memory
 from ....lexicon.vectors.neighbours import unit
 from ....schema.targets import Classes, Target
 from ...classifier import Classifier
@@ -135,7 +136,9 @@ class SentenceRecipe:
                 Examples.of(names), list(map(target.value_of, target.names)), classifier.schema
             )
             lesson = replace(lesson, extra=(*lesson.extra, named))
+        free_memory()  # comparing encoders, training and spreading labels each take a gigabyte or more
         record = train_network(classifier, lesson, self.workload.schedule, options)
+        free_memory()
         model.classifier = linear.to(model.device)
 
         features = np.stack(features_of(classifier, Examples.of(texts + unlabelled)))
