@@ -39,7 +39,7 @@ class Reword(WordEditor):
 
     Example:
         >>> ta.Reword(rate=0.3)("Is it possible to buy a ticket right now?")
-        'Is there a way to purchase a ticket at the moment?'
+        'Am I able to purchase a ticket at the moment?'
     """
 
     lang: str | None = "en"
