@@ -6,7 +6,7 @@ from . import characters as ch
 from . import flags as f
 from .characters import is_anchor, kind_at, kind_of, read
 from .compiled import Array, at, helper, kernel
-from .hashing import MISSING, ODD, find, hash_word, with_letter
+from .hashing import MISSING, find, hash_word, with_letter
 
 LONGEST_PLACEHOLDER = 200  # bytes; bounds the search for a closing bracket
 LONGEST_MARKED = 2000  # bytes; bounds the search for a closing tag
@@ -87,10 +87,10 @@ def _word(data: Array, start: int, stop: int, lists: Array) -> tuple[int, int, i
 @helper
 def _plain_word(data: Array, start: int, stop: int, space: int) -> tuple[int, int]:
     """The end and hash of a word of the letters a to z that `space` follows; the end of any other is 0."""
-    i, word = start, np.int64(0)
+    i, word = start, 0
     while i < stop - 1 and ord("a") <= at(data, i) <= ord("z"):
-        i, word = i + 1, (word + at(data, i)) * ODD
-    return i if i > start and at(data, i) == space else 0, word  # type: ignore[return-value]
+        i, word = i + 1, with_letter(word, at(data, i))
+    return i if i > start and at(data, i) == space else 0, word
 
 
 @helper

@@ -13,9 +13,8 @@ from .encoder import BATCH_TOKENS
 from .translator import seeded_sampler
 
 Messages = list[dict[str, str]]
-_HELD_BATCHES = (
-    11  # the prompts of one round are at most so many batches of tokens; more outgrow a CPU's cache
-)
+# The prompts of one round are at most so many batches of tokens. More would outgrow a CPU's cache.
+_HELD_BATCHES = 11
 
 
 def generate(

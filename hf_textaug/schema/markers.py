@@ -1,6 +1,6 @@
 """Inline markers, `<e1>…</e1>` and `<e2>…</e2>`, which the engine sees as anchors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -34,6 +34,17 @@ def fold_markers(batch: Batch) -> Batch:
 
 def unfold_markers(batch: Batch) -> Batch:
     return batch.with_bytes(*_unfold(batch.data, batch.bounds, batch.origin))
+
+
+def with_markers(units: Iterable[str], entities: Iterable[tuple[int, int, bool]]) -> list[str]:
+    """Characters or tokens, with markers around each entity: its start, its end and whether it is the second."""
+    marks, pieces = [], list(units)
+    for start, end, is_second in entities:
+        closing = 0 if end > start else 2  # at one place, a marker closes before another opens
+        marks += [(start, 1, MARKERS[2 * is_second]), (end, closing, MARKERS[2 * is_second + 1])]
+    for place, _, marker in sorted(marks, reverse=True):
+        pieces.insert(place, marker)
+    return pieces
 
 
 def check_markers(texts: Sequence[str]) -> None:

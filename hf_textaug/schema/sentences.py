@@ -6,7 +6,7 @@ import pyarrow as pa
 from ..engine import Batch
 from ..engine.compiled import Array
 from ..errors import RowError
-from .markers import MARKERS, fold_markers
+from .markers import MARKERS, fold_markers, with_markers
 from .passages import Passages
 from .schema import Schema
 from .spans import Spans
@@ -35,17 +35,11 @@ def _strings(passages: Passages) -> list[str]:
     if not (passages.schema.relation and field.spans):
         return strings
     spans, second = _arguments(passages, strings)
-    marks: list[list[tuple[int, int, str]]] = [[] for _ in strings]
+    entities: list[list[tuple[int, int, bool]]] = [[] for _ in strings]
     for row, start, end, is_second in zip(*spans, second, strict=True):
-        closing = 0 if end > start else 2  # at one place, a marker closes before another opens
-        marks[row] += [(start, 1, MARKERS[2 * is_second]), (end, closing, MARKERS[2 * is_second + 1])]
-    marked = []
-    for units, row_marks in zip(passages.values.to_pylist(), marks, strict=True):
-        pieces = list(units or ())
-        for place, _, marker in sorted(row_marks, reverse=True):
-            pieces.insert(place, marker)
-        marked.append((" " if field.tokenized else "").join(pieces))
-    return marked
+        entities[row].append((start, end, is_second))
+    rows = zip(passages.values.to_pylist(), entities, strict=True)
+    return [(" " if field.tokenized else "").join(with_markers(units or (), own)) for units, own in rows]
 
 
 def _arguments(passages: Passages, strings: list[str]) -> tuple[Spans, Array]:

@@ -14,7 +14,7 @@ from ...data.frames import as_dataset
 from ...errors import RowError, TextAugError
 from ...schema import Schema, schemes
 from ...schema.guess.spans import entity_spans
-from ...schema.markers import MARKERS
+from ...schema.markers import with_markers
 from ...schema.nested import flatten
 from ...schema.passages import Passages
 from ...schema.sources import as_table
@@ -60,12 +60,8 @@ class Document(NamedTuple):
                     breaks[bisect_right(breaks, min(a, c)) - 1],
                     breaks[bisect_left(breaks, max(b, d))],
                 )
-                marked = text[first:last]
-                # At one place, a marker closes before another opens.
-                marks = zip((a, b, c, d), (1, 0, 1, 0), MARKERS, strict=True)
-                for place, _, marker in sorted(marks, reverse=True):
-                    marked = marked[: place - first] + marker + marked[place - first :]
-                yield pair, marked.strip()
+                within = (a - first, b - first, False), (c - first, d - first, True)
+                yield pair, "".join(with_markers(text[first:last], within)).strip()
 
     def described(self, entity: Entity) -> dict[str, Any]:
         words = self.text[entity.start : entity.end]
