@@ -109,14 +109,17 @@ def _scanned(texts: list[str]) -> Tokens:
     return Tokens(Batch(*Strings.of(texts)), np.ones(len(texts), bool), HashTable())
 
 
+def _token_counts(texts: list[str]) -> Array:
+    distinct, which = np.unique(texts, return_inverse=True)
+    return np.diff(_scanned(distinct.tolist()).first)[which] - 1
+
+
 @cache
 def _rules() -> _Rules:
     listed = rewordings()
     listed = listed + [each._replace(old=each.old.replace("'", "’")) for each in listed if "'" in each.old]
     whole = _scanned([f"{each.before} {each.old} {each.after}" for each in listed])
-    skip, length = (
-        np.diff(_scanned([getattr(each, part) for each in listed]).first) - 1 for part in ("before", "old")
-    )
+    skip, length = (_token_counts([getattr(each, part) for each in listed]) for part in ("before", "old"))
     conditions = np.array([(each.opening, each.closing) for each in listed], np.int64).T.copy()
     keys, last = _prefix_keys(whole.hashes, whole.first, *conditions)
     table = HashTable()

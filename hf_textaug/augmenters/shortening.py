@@ -7,8 +7,7 @@ import numpy as np
 from ..engine import Draws, Edits, Tokens
 from ..engine import flags as f
 from ..engine.compiled import Array, offsets
-from ..engine.hashing import HashTable
-from ..engine.tokens import word_lists
+from ..engine.memo import Query, WordMemo
 from ..errors import TextAugError
 from ..lexicon.english.word_forms import usually_tagged
 from .editor import Editor
@@ -26,18 +25,23 @@ _FEWEST_LEFT = 5  # words
 
 
 @cache
-def _classes() -> HashTable:
-    return word_lists(
-        {
-            _PREPOSITION: _PREPOSITIONS.split(),
-            _OPENER: [*_PREPOSITIONS.split(), *_OPENERS.split()],
-            _NOUN: usually_tagged("NN", "NNS", "NNP"),
-            _MODIFIER: [*usually_tagged("DT", "PRP$", "JJ", "JJR", "JJS"), "of", "and", "to"],
-            _SUBJECT: _SUBJECTS.split(),
-            _DETERMINER: usually_tagged("DT", "PRP$"),
-            _BINDING: _BINDING_VERBS.split(),
-        }
-    )
+def _classes() -> WordMemo:
+    listed = {
+        _PREPOSITION: _PREPOSITIONS.split(),
+        _OPENER: [*_PREPOSITIONS.split(), *_OPENERS.split()],
+        _NOUN: usually_tagged("NN", "NNS", "NNP"),
+        _MODIFIER: [*usually_tagged("DT", "PRP$", "JJ", "JJR", "JJS"), "of", "and", "to"],
+        _SUBJECT: _SUBJECTS.split(),
+        _DETERMINER: usually_tagged("DT", "PRP$"),
+        _BINDING: _BINDING_VERBS.split(),
+    }
+    members = {kind: set(words) for kind, words in listed.items()}
+
+    def work(queries: list[Query]) -> Array:
+        words = (word.lower() for word, *_ in queries)
+        return np.array([sum(kind for kind in members if word in members[kind]) for word in words], np.int64)
+
+    return WordMemo(work)
 
 
 class Shorten(Editor):
@@ -62,7 +66,7 @@ class Shorten(Editor):
             )
 
     def choose(self, tokens: Tokens, draws: Draws) -> Edits:
-        classes = _classes().get(tokens.hashes, 0) * tokens.having(f.WORD)
+        classes = _classes().all(tokens, tokens.having(f.WORD))
         classes[tokens.flags & (f.OPENING | f.SMALL) == f.CAPITAL | f.SMALL] = _NOUN  # a name
         lo, hi = map(np.concatenate, zip(_closing(tokens, classes), _opening(tokens, classes), strict=True))
         fixed, rows = offsets(tokens.having(tokens.locked | f.ANCHOR)), tokens.rows_of(lo)

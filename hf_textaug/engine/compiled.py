@@ -16,8 +16,9 @@ Array: TypeAlias = np.ndarray[Any, Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-# Compiling a kernel takes up to a few seconds. Until that has been done once, small jobs run it as plain Python.
-INTERPRETED_SIZE, INTERPRETED_SECONDS = 16_000, 0.5
+# Compiling a job's kernels takes up to ten seconds. So they run as plain Python until some job is too large for that:
+# by the size of a kernel's first argument, or by the time that they have taken together. All later jobs are compiled.
+INTERPRETED_SIZE, INTERPRETED_SECONDS = 80_000, 2.0
 
 
 class _Kernel:
@@ -39,12 +40,14 @@ class _Kernel:
         return bool(folder) and any(Path(folder).glob(f"*.{name}-*.nbi"))
 
     def _while_cold(self, *args: Any) -> Any:
-        small = np.size(args[0]) <= INTERPRETED_SIZE and self.seconds < INTERPRETED_SECONDS
-        if small and not self._is_cached:
-            began = time.perf_counter()
+        small = (
+            np.size(args[0]) <= INTERPRETED_SIZE and sum(k.seconds for k in _KERNELS) < INTERPRETED_SECONDS
+        )
+        if small and not any(k.run != k._while_cold or k._is_cached for k in _KERNELS):
+            began = time.thread_time()
             with np.errstate(over="ignore"):  # hashes wrap around
                 result = self.function(*args)
-            self.seconds += time.perf_counter() - began
+            self.seconds += time.thread_time() - began
             return result
         self.run = self.compiled
         return self.compiled(*args)

@@ -85,7 +85,7 @@ def find(slots: Array, key: int) -> int:
 
 
 @kernel
-def _find_all(slots: Array, keys: Array, default: int) -> Array:
+def _find_all(keys: Array, slots: Array, default: int) -> Array:
     values = np.empty(len(keys), np.int64)
     for i in range(len(keys)):
         value = find(slots, keys[i])
@@ -94,7 +94,7 @@ def _find_all(slots: Array, keys: Array, default: int) -> Array:
 
 
 @kernel
-def _store(slots: Array, keys: Array, values: Array) -> None:
+def _store(keys: Array, values: Array, slots: Array) -> None:
     for i in range(len(keys)):
         slot = _slot(slots, keys[i])
         slots[slot, 0], slots[slot, 1] = keys[i], values[i]
@@ -108,7 +108,7 @@ class HashTable:
         self._size = 0
 
     def get(self, keys: Array, default: int = MISSING) -> Array:
-        return _find_all(self.slots, keys, default)
+        return _find_all(keys, self.slots, default)
 
     def add(self, keys: Array, values: Array) -> None:
         self._size += len(keys)
@@ -116,5 +116,5 @@ class HashTable:
         if 4 * self._size > len(self.slots):
             kept = self.slots[self.slots[:, 1] != MISSING]
             self.slots = np.full((4 << self._size.bit_length(), 2), MISSING, np.int64)
-            _store(self.slots, kept[:, 0].copy(), kept[:, 1].copy())
-        _store(self.slots, keys, values)
+            _store(kept[:, 0].copy(), kept[:, 1].copy(), self.slots)
+        _store(keys, values, self.slots)

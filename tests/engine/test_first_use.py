@@ -14,7 +14,7 @@ from hf_textaug.engine import compiled
 SCRIPT = """
 import numpy as np
 from hf_textaug.engine.compiled import find_bytes
-print(find_bytes(np.arange(20_000).astype(np.uint8), 7, 7)[0])
+print(find_bytes(np.arange(300_000).astype(np.uint8), 7, 7)[0])
 """
 
 
