@@ -1,4 +1,4 @@
-"""The model-based parts beside their plain counterparts: the same model, texts and core, in one run.
+"""The model-based parts beside their plain counterparts: the same model, texts and core or GPU, in one run.
 
 python benchmarks/neural.py DATA --peers peers/bin/python
 """
@@ -36,10 +36,12 @@ def timed(work: Callable[[list[str]], Any], texts: list[str]) -> tuple[float, An
 def features(texts: list[str]) -> None:
     from transformers import AutoModel, AutoTokenizer
 
+    from hf_textaug.inference.device import best_device
     from hf_textaug.lexicon import encode
     from hf_textaug.lexicon.vectors.neighbours import unit
 
-    model, tokenizer = AutoModel.from_pretrained(ENCODER), AutoTokenizer.from_pretrained(ENCODER)
+    model = AutoModel.from_pretrained(ENCODER).to(best_device())
+    tokenizer = AutoTokenizer.from_pretrained(ENCODER)
 
     @torch.inference_mode()
     def plain(texts: list[str]) -> np.ndarray:
@@ -47,9 +49,9 @@ def features(texts: list[str]) -> None:
         for start in range(0, len(texts), BATCH):
             inputs = tokenizer(
                 texts[start : start + BATCH], padding=True, truncation=True, return_tensors="pt"
-            )
+            ).to(model.device)
             found.append(model(**inputs, output_hidden_states=True).hidden_states[LAYER][:, 0])
-        return torch.cat(found).numpy()
+        return torch.cat(found).cpu().numpy()
 
     theirs, expected = timed(plain, texts)
     for name, exact in ("fastest precision", False), ("float32", True):
@@ -100,7 +102,7 @@ def predicting(data: Path, count: int) -> None:
     import hf_textaug as ta
     from hf_textaug.models import Classifier
 
-    rows = ta.read(data / "sst2/stsa.binary.test").take(2 * count)
+    rows = ta.read(data / "sst2/stsa.binary.train").take(2 * count)
     pipeline, texts = tf.pipeline("text-classification", CLASSIFIER), rows["text"][:]
     theirs, expected = timed(
         lambda some: [found["label"] for found in pipeline(some, batch_size=BATCH)], texts
@@ -116,7 +118,7 @@ def fitting(data: Path, count: int) -> None:
     import hf_textaug as ta
     from hf_textaug.models import Settings, fit
 
-    rows = ta.read(data / "sst2/stsa.binary.test").take(count)
+    rows = ta.read(data / "sst2/stsa.binary.train").take(count)
     tokenizer = tf.AutoTokenizer.from_pretrained(MASKED_MODEL)
     ours = count / fit(rows, settings=Settings(model=MASKED_MODEL, epochs=1, dev_share=0)).seconds
     with tempfile.TemporaryDirectory() as scratch:
@@ -174,7 +176,7 @@ def paraphrasing(data: Path) -> None:
             add_generation_prompt=True,
             padding=True,
             return_tensors="pt",
-        )
+        ).to(model.device)
         model.generate(
             **inputs, do_sample=True, temperature=0.7, max_new_tokens=max(r.most_tokens for r in batch)
         )

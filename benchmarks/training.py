@@ -1,4 +1,4 @@
-"""Time training steps on one core, beside a plain loop.
+"""Time training steps on one core, or on the GPU where there is one, beside a plain loop.
 
 python benchmarks/training.py DATA --vectors en_core_web_lg
 """
@@ -25,6 +25,7 @@ from transformers import (
 )
 
 import hf_textaug as ta
+from hf_textaug.inference.device import best_device
 from hf_textaug.models import Settings, build, fit
 
 BATCH, EPOCHS = 32, 5
@@ -34,7 +35,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 def step_time(train: Callable[[], Any]) -> float:
     """Milliseconds a step in the median epoch but the first, which fills caches. Augmenting is included."""
     ends = []
-    with register_optimizer_step_post_hook(lambda *unused: ends.append(time.process_time())):
+    with register_optimizer_step_post_hook(lambda *unused: ends.append(time.perf_counter())):
         train()
     steps = len(ends) // EPOCHS
     return 1000 * median(np.diff(ends[steps - 1 :: steps])) / steps
@@ -42,23 +43,27 @@ def step_time(train: Callable[[], Any]) -> float:
 
 def plain_loop(data: Dataset, settings: Settings, bf16: bool) -> None:
     """Rows tokenised beforehand and padded to the longest, as in the papers' public implementations."""
-    built = build(data, settings)
-    rows = built.collator(data.to_list())
+    built, device = build(data, settings), best_device()
+    rows = {name: values.to(device) for name, values in built.collator(data.to_list()).items()}
     optimizer = torch.optim.AdamW(
-        [weights for weights in built.model.train().parameters() if weights.requires_grad]
+        [weights for weights in built.model.to(device).train().parameters() if weights.requires_grad]
     )
     for _ in range(EPOCHS):
         for chosen in torch.randperm(len(data)).split(BATCH)[:6]:  # its steps are all alike
-            with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
                 loss = built.model(**{name: values[chosen] for name, values in rows.items()}).loss
             loss.backward()
             optimizer.step()
             optimizer.zero_grad()
 
 
-def stock_trainer(data: Dataset, settings: Settings, augmenter: Any = None) -> None:
+def stock_trainer(data: Dataset, settings: Settings, augmenter: Any = None, by_epoch: bool = False) -> None:
+    """Variants are tokenised by the collator, or else `by_epoch`, by `online`."""
     built = build(data, settings)
-    rows = data.map(built.collator.encode, batched=True) if augmenter is None else ta.online(data, augmenter)
+    if augmenter is None:
+        rows = data.map(built.collator.encode, batched=True)
+    else:
+        rows = ta.online(data, augmenter, tokenizer=built.tokenizer if by_epoch else None)
     train(built.model, rows, data_collator=built.collator)
 
 
@@ -78,7 +83,7 @@ def train(model: Any, rows: Any, **collating: Any) -> None:
             folder,
             num_train_epochs=EPOCHS,
             per_device_train_batch_size=BATCH,
-            use_cpu=True,
+            use_cpu=best_device().type == "cpu",
             bf16=True,
             **quiet,
         )
@@ -125,6 +130,7 @@ def time_methods(data: Dataset, settings: Settings) -> None:
     }
     compare("fit", lambda method: fit(data, method=method, settings=settings), text | layer)
     compare("online, stock Trainer", lambda method: stock_trainer(data, settings, method), text)
+    compare("online with a tokenizer", lambda method: stock_trainer(data, settings, method, True), text)
     few = {"auto": ta.auto(data, lang="en"), "gaussian-noise": "gaussian-noise", "mixup": "mixup"}
     compare("MiniLM, stock Trainer", lambda method: stock_encoder(data.take(2 * BATCH), method), few)
 

@@ -68,13 +68,17 @@ class Interpolation(EmbeddingMethod):
 
         neighbours: Neighbours = step.prepared
         nearest = neighbours(step.ids)
-        centroids = functional.embedding_bag(nearest.flatten(0, -2), step.table.detach(), mode="mean")
         has_neighbours = nearest[..., :1] != step.ids[..., None]
         moves = step.choose(self.p) * has_neighbours
         if neighbours.choice is not None:
             moves = moves * neighbours.choice.in_sentences(step.ids, step.mask)
-        offset = (centroids.view_as(vectors) * step.scale - step.plain) * (self.direction * self.strength)
-        return vectors.addcmul(offset, moves)
+        moves = moves * (self.direction * self.strength)
+        # Weighing the neighbours as they are summed spares two passes over the batch's vectors.
+        weights = (moves * (step.scale / neighbours.count)).expand_as(nearest).flatten(0, -2)
+        pulls = functional.embedding_bag(
+            nearest.flatten(0, -2), step.table.detach(), mode="sum", per_sample_weights=weights
+        )
+        return vectors.addcmul(step.plain, moves, value=-1).add_(pulls.view_as(vectors))
 
 
 @dataclass(frozen=True, kw_only=True)

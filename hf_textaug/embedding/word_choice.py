@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from torch import Tensor
 
 from ..lexicon import Tagger
@@ -24,7 +26,7 @@ class WordChoice:
     def alone(self, ids: list[int]) -> list[bool]:
         """Pieces such as ##ing have no tag."""
         return [
-            self._word(index)[0].isalpha() and (self.tagger.contextual or self._tagged([index])[0])
+            self._word(index)[0].isalpha() and (self.tagger.contextual or bool(self._tagged([index])[0]))
             for index in ids
         ]
 
@@ -33,10 +35,11 @@ class WordChoice:
         if not self.tagger.contextual:
             return mask
         shown = (mask[..., 0] > 0) | (ids == self.unknown)
-        rows = (tuple(row[kept].tolist()) for row, kept in zip(ids.cpu(), shown.cpu(), strict=True))
-        chosen = shown.new_tensor([wanted for row in rows for wanted in self._row(row)])
+        words, ends = tuple(ids[shown].tolist()), shown.sum(1).cumsum(0).tolist()
+        wanted = np.concatenate([self._row(words[start:end]) for start, end in pairwise([0, *ends])])
+        chosen = shown.new_tensor(wanted)
         return mask * shown.masked_scatter(shown, chosen)[..., None]
 
-    def _tagged(self, ids: Sequence[int]) -> list[bool]:
+    def _tagged(self, ids: Sequence[int]) -> np.ndarray:
         (tags,) = self.tagger.tag([list(map(self._word, ids))])
-        return [tag in self.pos for tag in tags]
+        return np.array([tag in self.pos for tag in tags], bool)
