@@ -191,7 +191,7 @@ class Augmenter(_Settings):
         return last[1]
 
     def _schema_of(self, data: Any, known: Schema | None) -> Schema:
-        roles = self.roles.declared()
+        roles = {"relabel": None, **self.roles.declared()}  # no earlier schema may bring it back
         return known.applied_to(data, **roles) if known else Schema.infer(data, **roles)
 
     # Fitting

@@ -43,6 +43,8 @@ class Text:
         return self._points(self.strings.bounds)
 
     def insert_anchors(self, spans: Spans, notes: Notes) -> Batch:
+        if not len(spans.rows) and not self.tokenizer:
+            return Batch(*self.strings, notes=notes)
         rows = [spans.rows, spans.rows]
         points = [spans.starts, spans.ends]
         ranks = [np.full(len(spans.rows), 2), np.where(spans.starts == spans.ends, 3, 0)]

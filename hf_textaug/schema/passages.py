@@ -112,10 +112,10 @@ class Passages(RowLabels):
     @cached_property
     def _lists(self) -> dict[TokenColumn, pa.Array]:
         """The values of each per-token column."""
-        lists, sizes = {}, np.diff(self.text.first)
+        lists = {}
         for listed in self.field.token_columns:
             name, values = listed.column, column(self.table, listed.column)
-            given = lengths(values)
+            given, sizes = lengths(values), np.diff(self.text.first)
             leave = f"leave it as it is with .on(passthrough=[{name!r}]) or --passthrough"
             if listed.holds == Holds.UNKNOWN:
                 if (doubtful := (given == sizes) & (sizes > 0)).any():

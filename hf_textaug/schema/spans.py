@@ -26,8 +26,12 @@ class Spans(NamedTuple):
 
     @classmethod
     def joined(cls, parts: list["Spans"]) -> "Spans":
-        nothing = cls(*np.empty((3, 0), np.int64))
-        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+        if len(parts) > 1:
+            return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return parts[0] if parts else _NO_SPANS
+
+
+_NO_SPANS = Spans(*np.empty((3, 0), np.int64))
 
 
 @dataclass(frozen=True)

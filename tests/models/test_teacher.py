@@ -1,5 +1,9 @@
 """Learning from a teacher, and from a first model's labels for unlabelled rows."""
 
+import json
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -199,3 +203,17 @@ def test_the_command_line(moods, tmp_path, monkeypatch, capsys):
     assert "The teacher has labelled" in capsys.readouterr().err
     test = toy_tasks.sentences(seed=1)
     assert Classifier.load("model").score(Examples.of(test)).score > 0.9
+
+
+def test_a_launchers_processes_share_the_teachers_rows(moods, launcher, tmp_path):
+    pool = without_labels(toy_tasks.sentences(60, seed=2))
+    ta.write(few(), train := tmp_path / "train.jsonl")
+    ta.write(pool, unlabelled := tmp_path / "pool.jsonl")
+    command = ["train", train, "-o", tmp_path / "model", "--teacher", moods, "--unlabelled", unlabelled]
+    command += ["--vectors", "none", "--method", "none", "--epochs", "20"]
+    script = Path(__file__).with_name("shared_labelling.py")
+    subprocess.run([*launcher, script, tmp_path, *command], check=True, timeout=300)
+    first, second = (set(json.loads((tmp_path / f"rank{rank}.json").read_text())) for rank in (0, 1))
+    assert first | second == {*pool["text"], *few()["text"]} and not first & second
+    assert abs(len(first) - len(second)) <= 2
+    assert Classifier.load(tmp_path / "model").score(toy_tasks.sentences(seed=1)).score > 0.9

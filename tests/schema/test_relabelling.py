@@ -85,3 +85,9 @@ def test_training_learns_the_new_label(protocol):
     model = fit(rows, method=method, settings=settings).classifier
     assert model.predict(ta.AEDA(seed=1)(texts)).count("noisy") > 0.7 * len(texts)
     assert model.predict(texts).count("clean") > 0.7 * len(texts)
+
+
+def test_a_fitted_augmenter_can_be_told_to_keep_labels_again():
+    rows = Dataset.from_dict({"text": ["a small dog", "an old cat"], "label": ["good", "bad"]})
+    fitted = ta.RandomSwap().on(relabel="bad").fit(rows)
+    assert fitted(rows[0])["label"] == "bad" and fitted.on(relabel=None)(rows[0])["label"] == "good"

@@ -112,6 +112,8 @@ class Course:
         settings = self._recipe[1]
         method = self._method if settings is self.settings else self._parsed(self.method, settings)
         relabel, names = method.text and method.text.roles.relabel, self.untrained.target.names
+        if relabel and settings.teacher is not None:
+            raise TextAugError("A teacher labels the variants itself. Leave out either it or relabel.")
         if relabel and self.untrained.target.task == "classes" and relabel not in names:
             raise TextAugError(
                 f"No training row has the label {relabel!r}. Label some, or train on the output of ta.augment."

@@ -8,7 +8,6 @@ from datasets import Dataset
 
 from ...augmenters import Compose
 from ...data.augment import augment
-from ...errors import TextAugError
 from ...policy import Method
 from ...schema import Schema
 from ...schema.guess.names import LINEAGE
@@ -75,8 +74,6 @@ class Lesson:
 
     def taught_by(self, teacher: Teacher, pool: Examples) -> "Lesson":
         """With the unlabelled rows, and variants of all the rows, under the teacher's labels."""
-        if self.method.text is not None and self.method.text.roles.relabel:
-            raise TextAugError("A teacher labels the variants itself. Leave out either it or relabel.")
         extra = [teacher.labelled(pool)] if len(pool) else []
         if self.method.text is not None:
             sources = [self.rows, *extra]
