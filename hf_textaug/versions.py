@@ -10,7 +10,7 @@ RELEASE = "0.2.0"
 # Behaviour. A number goes up when the same settings and seed give another result.
 EDITS = 2  # the variants of a row
 LEXICON = 3  # the candidates for a word
-TRAINING = 3  # the model that a run trains
+TRAINING = 4  # the model that a run trains
 
 # Formats of saved files. A number goes up with a migration from the one before.
 SCHEMA_FORMAT = 1

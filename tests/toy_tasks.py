@@ -50,6 +50,15 @@ def sentences(rows=64, seed=0):
     return Dataset.from_dict({"text": texts, "label": labels})
 
 
+def twins(pairs=32, seed=0):
+    """Each sentence with a good word, and again with a bad one."""
+    rng, texts = random.Random(seed), []
+    for _ in range(pairs):
+        before, after = (" ".join(rng.choices(NOUNS + FILLERS, k=5)) for _ in range(2))
+        texts += [f"{before} {rng.choice(moods)} {after}" for moods in MOODS.values()]
+    return Dataset.from_dict({"text": texts, "label": list(MOODS) * pairs})
+
+
 def tags(rows=64, seed=0):
     rng, made = random.Random(seed), []
     for row in range(rows):

@@ -15,6 +15,7 @@ from ..engine.compiled import Array, offsets
 from ..engine.hashing import ODD, hash_ranges
 from ..errors import TextAugError
 from ..schema.mentions import innermost
+from ..schema.targets.scores import DIRECTION
 from .checks import as_tuple, check_share
 from .pools import Groups, Pooled, joined, row_labels
 
@@ -127,7 +128,7 @@ class MentionReplace(Pooled):
         # Under "Cause-Effect(e2,e1)" the cause is e2, so it shares a group with e1 of "Cause-Effect(e1,e2)".
         labels = row_labels(tokens.batch, self)
         backwards = np.asarray(pc.ends_with(labels, "(e2,e1)"))[found.rows]
-        relations = pc.replace_substring_regex(labels, r"\((e1,e2|e2,e1)\)$", "").take(found.rows)
+        relations = pc.replace_substring_regex(labels, DIRECTION.pattern, "").take(found.rows)
         roles = pc.if_else(
             np.asarray(pc.starts_with(found.kinds, "e1").fill_null(False)) != backwards, "e1", "e2"
         )

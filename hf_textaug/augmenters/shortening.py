@@ -38,7 +38,7 @@ def _classes() -> WordMemo:
     members = {kind: set(words) for kind, words in listed.items()}
 
     def work(queries: list[Query]) -> Array:
-        words = (word.lower() for word, *_ in queries)
+        words = (word.lower().replace("’", "'").lstrip("#@") for word, *_ in queries)
         return np.array([sum(kind for kind in members if word in members[kind]) for word in words], np.int64)
 
     return WordMemo(work)

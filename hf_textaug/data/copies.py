@@ -16,12 +16,13 @@ from ..engine import Strings
 from ..engine.compiled import Array, offsets, owners
 from ..engine.hashing import ODD
 from ..errors import TextAugError, rows_from, unknown
+from ..io import lineage
 from ..schema import Schema
 from ..schema.nested import column, flatten, is_list
 from ..schema.sources import tables
 from ..schema.targets.labels import class_labels, label_strings
 
-ADDED = pa.schema({"source_index": pa.int64(), "copy": pa.int64()})
+ADDED = lineage.SCHEMA
 FRESH, UNCHANGED, DUPLICATE = range(3)
 
 

@@ -17,6 +17,7 @@ from ..schema.sentences import sentences
 from ..schema.sources import as_table, frame_table, is_frame
 from ..schema.targets.labels import label_name
 from .frames import as_dataset
+from .twins import find_twins
 
 _MARKERS_AND_SPACES = re.compile(rf"{MARKER}|\s+")
 
@@ -74,13 +75,15 @@ def _originals(table: pa.Table, schema: Schema) -> np.ndarray:
 
 
 class _Families:
-    """The rows that are linked through their text or their source, and so stay together."""
+    """The rows that are linked through their text or their source, or as twins, and so stay together."""
 
     def __init__(self, table: pa.Table, schema: Schema) -> None:
         target, rows = schema.target, len(table)
         self.strata = _codes(target.strata(target.values(table, schema)) if target else [0] * rows)
         texts, self.sources = _codes(_texts(table, schema)), _codes(_sources(table, schema, self.strata))
         links = coo_array((np.ones(rows), (texts, rows + self.sources)), (2 * rows,) * 2)
+        if twins := find_twins(table, schema):
+            links += coo_array((np.ones(rows), (texts, texts[twins.nearest])), links.shape)
         self.of_row = _codes(connected_components(links, directed=False)[1][texts].tolist())
 
     def leading(self, share: float, rng: np.random.Generator) -> np.ndarray:
@@ -101,7 +104,7 @@ class _Families:
 
 
 def families(table: pa.Table, schema: Schema) -> np.ndarray:
-    """A number for each row, which it shares with its copies and with every row of the same text."""
+    """A number for each row, which it shares with its copies, its twins and with every row of the same text."""
     return _Families(table, schema).of_row
 
 
@@ -127,7 +130,8 @@ def split_dev(
     """Training and dev rows, stratified, with no text and no source on both sides.
 
     Every class keeps a training row, so dev may be smaller than `share`, or empty. Where `augment` has kept
-    a dev row's original, its copies are in neither part, and a warning counts them.
+    a dev row's original, its copies are in neither part, and a warning counts them. Where most rows have a twin,
+    which is nearly the same text with another label, twins stay together too.
 
     Args:
         data: Labelled rows, which may hold copies. A DataFrame gives DataFrames.

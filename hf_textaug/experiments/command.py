@@ -29,6 +29,10 @@ def train_command(
         files.pop("unlabelled", None)
     options, roles = given.pop("options", {}), dict(given.pop("roles", {}))
     class_names = roles.pop("class_names", {})
+    if roles.keys() & {"edits", "relabel"}:  # `train` has no options for these
+        return None
+    if "tokens" in roles:
+        roles["text"] = roles.pop("tokens")
     if method != "auto":
         given["method"] = method or BASELINE
     words = ["hf-textaug", "train", str(files.pop("train")), "-o", "model"]

@@ -10,9 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import TextAugError
+from ..schema.guess.names import LINEAGE
 from .input_file import InputFile
 
-COLUMNS = ("source_index", "copy")
+COLUMNS = LINEAGE
 SCHEMA = pa.schema(dict.fromkeys(COLUMNS, pa.int64()))
 _NOTE = re.compile(r"(?:^|\s)(?:# )?source_index = (\d{1,19})(?:, copy = (\d{1,18}))?\s*$")
 

@@ -56,9 +56,9 @@ def as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([cells], pa.string())
 
 
-def joined(parts: Sequence[pa.ChunkedArray | str], between: str = "") -> bytes:
+def joined(parts: Sequence[pa.ChunkedArray | str]) -> bytes:
     """The bytes of all rows, each made of its `parts`."""
-    rows = pc.binary_join_element_wise(*parts, between).combine_chunks()
+    rows = pc.binary_join_element_wise(*parts, "").combine_chunks()
     return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer().to_pybytes()
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import TextAugError, unknown
+from ..schema.guess.columns import saved_class_names
 from ..schema.sources import frame_table, is_frame, not_a_data_set
 from ..storage import atomic_write
 from . import compression, conll, documents, formats, lineage, parallel, rasa, side_file, values
@@ -58,16 +59,8 @@ def _tables(data: Any) -> Iterator[pa.Table]:
 
 def _class_names(schema: pa.Schema) -> dict[str, pa.Array]:
     """The names of each column of `ClassLabel`s, or of lists of them."""
-    if not any(b"ClassLabel" in value for value in (schema.metadata or {}).values()):
-        return {}  # spares the second that it takes to import datasets
-    from datasets import ClassLabel, Features
-
-    names = {}
-    for column, feature in Features.from_arrow_schema(schema).items():
-        item = getattr(feature, "feature", feature)
-        if isinstance(item, ClassLabel):
-            names[column] = pa.array(item.names, pa.string())
-    return names
+    saved = saved_class_names(schema)
+    return {column: pa.array(saved[column], pa.string()) for column in schema.names if column in saved}
 
 
 def _named(codes: pa.Array, names: pa.Array) -> pa.Array:

@@ -1,7 +1,7 @@
 """Lemmas and ways of inflecting in any language, from simplemma's dictionaries."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
 
@@ -31,9 +31,9 @@ def is_well_known(code: str | None) -> bool:
     return sum(lemma(word, code) is not None for word in common_words(code, 1000)) > 500
 
 
-def shared_start(word: str, other: str) -> int:
-    differences = (place for place, (a, b) in enumerate(zip(word, other, strict=False)) if a != b)
-    return next(differences, min(len(word), len(other)))
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    differences = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
 
 
 @cache

@@ -52,8 +52,6 @@ class Text:
             cut_rows, cuts = _word_edges(self.strings.to_list(), self.tokenizer)
             rows, points, ranks = [*rows, cut_rows], [*points, cuts], [*ranks, np.ones_like(cuts)]
         row, rank = np.concatenate(rows), np.concatenate(ranks)
-        if not len(row):
-            return Batch(*self.strings, notes=notes)
         place = self._bytes(row, np.concatenate(points))
         order = np.argsort((place + row) * len(_INSERTS) + rank)
         cuts = patches(row, place, place, rank, rank + 1)[order]

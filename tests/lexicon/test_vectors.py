@@ -213,3 +213,8 @@ def test_floret_vectors_equal_spacys_for_any_word(spacy_swedish):
     vectors = Vectors.load(spacy_swedish)
     assert np.allclose(vectors.embed(words)[0], [vocab.get_vector(word) for word in words], atol=1e-5)
     assert "utmärkt" in vectors.neighbours(["bra"], 5)[0]
+
+
+def test_a_frames_rows_are_the_corpus_and_not_its_column_names():
+    frame = Dataset.from_dict({"text": ["the cat sleeps", "the dog sleeps"], "label": [0, 1]}).to_pandas()
+    assert sorted(Vectors.train(frame, dim=4).words) == ["sleeps", "the"]

@@ -14,7 +14,7 @@ import hf_textaug as ta
 from hf_textaug.cli import main
 from hf_textaug.models import Classifier, Settings, build, fit
 from hf_textaug.models.training import loop
-from hf_textaug.models.training.auto import encoders, heads, propagation, sentences, workload
+from hf_textaug.models.training.auto import choice, encoders, heads, propagation, sentences, words, workload
 from hf_textaug.models.training.auto.encoders import Encoder, Family
 from hf_textaug.models.training.schedules import Schedule
 from hf_textaug.schema.targets import Classes, Number
@@ -261,3 +261,36 @@ def test_train_says_when_it_is_no_better_than_guessing(task, small):
     blind = {"tokens": lambda row: ["the"] * len(row["tokens"]), "text": lambda row: "the"}
     column = rows.column_names[0]
     assert said(rows.map(lambda row: {column: blind[column](row)})) and not said(rows)
+
+
+def test_many_twins_get_the_masked_model_and_share_their_batches(monkeypatch, tiny_encoder, tmp_path):
+    rows, said, batches = toy_tasks.twins(48), [], []
+    sentence, masked = Encoder(tiny_encoder, layers=1), Encoder(tiny_encoder)
+    monkeypatch.setattr(encoders, "ENGLISH", Family((sentence,), masked, sentence, sentence))
+    fit(rows, settings=replace(AUTO, epochs=1), say=said.append)
+    assert said[1].startswith("Chose the first 1 layers")
+
+    def note(module, args, inputs):
+        if module.training and "labels" in inputs:
+            batches.append(inputs["labels"].tolist())
+
+    build_model = words.WordRecipe.build
+
+    def watched(*given):
+        classifier = build_model(*given)
+        classifier.model.register_forward_pre_hook(note, with_kwargs=True)
+        return classifier
+
+    monkeypatch.setattr(words.WordRecipe, "build", watched)
+    monkeypatch.setattr(choice, "_FEWEST_TWINS", len(rows))
+    result = fit(rows, test=toy_tasks.twins(seed=1), settings=replace(AUTO, batch_size=10, epochs=10))
+    assert result.test.score > 0.9 and len(batches) == result.steps == 100
+    assert all(2 * sum(labels) == len(labels) for labels in batches)
+    assert sum(map(len, batches)) == 10 * len(rows)
+
+    result.classifier.save(tmp_path / "model")
+    texts, loaded = rows["text"][:8], Classifier.load(tmp_path / "model")
+    alone = np.vstack([result.classifier.predict_proba(text) for text in [*texts, "great"]])
+    assert loaded.model.config.votes and np.allclose(
+        loaded.predict_proba([*texts, "great"]), alone, atol=1e-5
+    )

@@ -12,6 +12,7 @@ from ...errors import MissingResource, TextAugError
 from ...inference.checkpoint import Checkpoint
 from ...inference.encoder import encode
 from ...schema.markers import MARKER
+from ...schema.sources import is_frame
 from ..frequency import WORD
 from .files import Table, from_gensim
 
@@ -53,7 +54,7 @@ def sentences_of(corpus: Any, text: str | None) -> list[list[str]]:
             ) from error
     if isinstance(corpus, dict) and "train" in corpus:
         corpus = corpus["train"]
-    columns = getattr(corpus, "column_names", None)
+    columns = list(corpus.columns) if is_frame(corpus) else getattr(corpus, "column_names", None)
     if columns:
         names = [
             name

@@ -10,6 +10,7 @@ import pyarrow as pa
 from datasets import Dataset
 
 from ...data.frames import as_dataset
+from ...data.twins import Twins, find_twins
 from ...errors import RowError, TextAugError
 from ...schema import Schema
 from ...schema.json_values import arrow_column
@@ -112,6 +113,11 @@ class Examples:
                 rejected.index(True), "its annotation was not accepted, so it has no label. Remove it."
             )
         return self.schema.required_target().read(self.table, self.schema)
+
+    @cached_property
+    def twins(self) -> Twins | None:
+        """Where most rows have a near copy with another label, which one that is."""
+        return find_twins(self.table, self.schema)
 
     def accepted(self) -> "Examples":
         """Without the rows that their annotators turned down or skipped."""

@@ -162,6 +162,8 @@ class EntityMarkerConfig(VersionedConfig):
         normalize: Scale the features to length 1, as sentence encoders are trained to have them.
         prompt_ids: The ids of the mask and the separator. With them, the two entities are repeated after the
             text with a mask between them, whose state the head reads too.
+        votes: The head gives each token a logit for each class. A class's probability is its tokens' share
+            of one softmax over all of those, so that a single word can decide it.
 
     Example:
         >>> ta.models.EntityMarkerConfig(encoder={"model_type": "bert"}).dropout
@@ -174,3 +176,4 @@ class EntityMarkerConfig(VersionedConfig):
     dropout: float = 0.1
     normalize: bool = False
     prompt_ids: list[int] | None = None
+    votes: bool = False

@@ -97,9 +97,7 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         if config.prompt_ids:
             input_ids, mask, blanks = self._with_prompt(input_ids, mask)
-        typed = token_type_ids is not None and not config.prompt_ids
-        types = {"token_type_ids": token_type_ids} if typed and self._reads_types else {}
-        states = self.encoder(input_ids=input_ids, attention_mask=mask, **types).last_hidden_state
+        states = self._states(input_ids, mask, None if config.prompt_ids else token_type_ids)
         weights, places = mask[:, None], torch.arange(input_ids.shape[1], device=input_ids.device)
         if config.marker_ids:
             markers = self._markers(input_ids)
@@ -109,9 +107,25 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         pooled = (weights / weights.sum(2, keepdim=True)).to(states.dtype).bmm(states).flatten(1)
         return functional.normalize(pooled.float(), dim=1) if config.normalize else pooled
 
-    @property
-    def _reads_types(self) -> bool:
-        return getattr(self.encoder.config, "type_vocab_size", 0) > 1
+    def _states(self, input_ids: Tensor, mask: Tensor, token_type_ids: Tensor | None) -> Tensor:
+        typed = token_type_ids is not None and getattr(self.encoder.config, "type_vocab_size", 0) > 1
+        types = {"token_type_ids": token_type_ids} if typed else {}
+        return self.encoder(input_ids=input_ids, attention_mask=mask, **types).last_hidden_state
+
+    def _voted(
+        self, input_ids: Tensor, mask: Tensor, labels: Tensor | None, decisive: Tensor | None
+    ) -> SequenceClassifierOutput:
+        """Where it is known which tokens are `decisive`, only their votes for the label count as right."""
+        votes = self.classifier(self.dropout(self._states(input_ids, mask, None))).float()
+
+        def tally(voters: Tensor) -> Tensor:
+            return votes.masked_fill(voters[..., None] == 0, -torch.inf).logsumexp(1)
+
+        logits, loss = tally(mask), None
+        if labels is not None:
+            counted = logits if decisive is None else tally(decisive)
+            loss = functional.nll_loss(counted - logits.logsumexp(1, keepdim=True), labels.flatten())
+        return SequenceClassifierOutput(loss=loss, logits=logits)
 
     def _markers(self, input_ids: Tensor) -> Tensor:
         return find_markers(input_ids[:, None] == input_ids.new_tensor(self.config.marker_ids)[:, None])
@@ -141,8 +155,12 @@ class EntityMarkerForSequenceClassification(VersionedModel):
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         token_type_ids: Tensor | None = None,
+        decisive: Tensor | None = None,
         **unused: Any,
     ) -> SequenceClassifierOutput:
+        if self.config.votes:
+            mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+            return self._voted(input_ids, mask, labels, decisive)
         features = self.features(input_ids, attention_mask, token_type_ids)
         logits, loss = logits_and_loss(self.classifier(self.dropout(features)), labels, self.config)
         return SequenceClassifierOutput(loss=loss, logits=logits)

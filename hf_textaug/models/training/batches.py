@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ..inputs.collator import DataCollatorForRelations, Encoded
 from .processes import Processes
 
-TEACHER = "teacher_logits"
+TEACHER, DECISIVE = "teacher_logits", "decisive"
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,13 @@ class Batches:
 
     Args:
         views: Gives an epoch's encoded rows, or two variants of them, which then share a batch.
-        rows: How many there are in each epoch. The number of batches depends on nothing else of them.
+        twins: For each row of an epoch the number of its twin, or its own. Twins share a batch, so that what
+            they have in common cancels out in its gradient. Only the count of rows decides that of batches.
         copy: The number of each row's copy, where copies were appended.
     """
 
     views: Callable[[int], list[Encoded]]
-    rows: int
+    twins: np.ndarray
     collator: DataCollatorForRelations
     size: int
     seed: int
@@ -34,22 +35,24 @@ class Batches:
     copy: torch.Tensor | None = None
 
     def __len__(self) -> int:
-        return math.ceil(self.rows / (self.size * self.processes.count))
+        return math.ceil(len(self.twins) / (self.size * self.processes.count))
 
     def of_epoch(self, epoch: int) -> Iterator[dict[str, Any]]:
         views, rng = self.views(epoch), np.random.default_rng([self.seed, epoch])
         lengths = np.max([list(map(len, view["input_ids"])) for view in views], axis=0)
         # The noise gives each row other companions in every epoch.
         order = np.argsort(lengths * np.exp(rng.normal(0, 0.1, len(lengths))))
+        order = order[self.twins[order] >= order]  # one row stands for both twins
         count = len(self) * self.processes.count
         batches = np.array_split(np.resize(order, max(len(order), count)), count)
         for index in rng.permutation(count)[self.processes.rank :: self.processes.count]:
-            rows = batches[index].tolist()
+            chosen = batches[index]
+            rows = np.concatenate([chosen, np.setdiff1d(self.twins[chosen], chosen)]).tolist()
             values = {name: [view[name][row] for view in views for row in rows] for name in views[0]}
-            taught = values.pop(TEACHER, None)
+            beside = {name: values.pop(name) for name in (TEACHER, DECISIVE) if name in values}
             tensors = self.collator.pad(**values)
-            if taught is not None:
-                tensors[TEACHER] = pad_sequence(list(map(torch.tensor, taught)), batch_first=True)
+            for name, lists in beside.items():
+                tensors[name] = pad_sequence(list(map(torch.tensor, lists)), batch_first=True)
             if self.copy is not None:
                 tensors["copy"] = self.copy[rows].repeat(len(views))
             batch: dict[str, Any] = {

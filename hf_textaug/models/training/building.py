@@ -30,7 +30,7 @@ from .settings import BUILT_IN, Settings
 logger = logging.getLogger(__name__)
 
 _FROM_THE_DATA = """format_version marker_ids require_entities pairs vocab_size pad_token_id freeze_embeddings
-    encoder label_mean label_scale prompt_ids"""
+    encoder label_mean label_scale prompt_ids votes"""
 CHOSEN_MODELS = ("auto", "frozen")  # these pick their own encoder
 WORD_MODELS: dict[str, Any] = {
     "cnn": CnnForSequenceClassification,

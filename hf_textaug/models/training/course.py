@@ -85,7 +85,7 @@ class Course:
 
     def _spreads(self, settings: Settings) -> bool:
         """Whether labels spread to the unlabelled rows from their neighbours, which takes no second run."""
-        return settings.model == "auto" and auto.spreads_labels(self.schema)
+        return settings.model == "auto" and auto.spreads_labels(self._rows)
 
     @cached_property
     def _self_taught(self) -> Examples:

@@ -10,8 +10,10 @@ import numpy as np
 import torch
 
 from ...data.splits import families
+from ...data.twins import difference
 from ...embedding import attach
 from ...errors import TextAugError
+from ...schema.guess.names import LINEAGE
 from ...schema.targets import IGNORED, PerWord
 from ...storage import digest
 from ..classifier import Classifier
@@ -19,7 +21,7 @@ from ..inputs.collator import Encoded
 from ..inputs.examples import Examples
 from ..predictors import SvmPredictor
 from . import loop
-from .batches import TEACHER, Batches
+from .batches import DECISIVE, TEACHER, Batches
 from .checkpoints import Checkpoints
 from .lesson import Lesson
 from .processes import Processes
@@ -110,6 +112,9 @@ def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Proce
     per_word = isinstance(classifier.target, PerWord)
     parts = [lesson.rows_and_copies() if paper else lesson.rows, *lesson.extra]
     count, collator = sum(map(len, parts)), classifier.collator
+    twins = np.arange(count)
+    if lesson.rows.twins and size > 1:
+        twins[: len(parts[0])] = _twins_among(parts[0], lesson)
     taught = [row for rows in parts for row in lesson.teacher.logits(rows)] if lesson.teacher else None
 
     def encoded(views: Sequence[Examples]) -> Encoded:
@@ -117,6 +122,9 @@ def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Proce
         joined = {name: [value for part in each for value in part[name]] for name in each[0]}
         if taught is not None:
             joined[TEACHER] = list(map(_on_pieces, taught, joined["labels"])) if per_word else taught
+        if getattr(classifier.model.config, "votes", False):
+            ids = joined["input_ids"]
+            joined[DECISIVE] = [difference(own, ids[twin]) for own, twin in zip(ids, twins, strict=True)]
         return joined
 
     # A new variant takes over its row's logits, but a tagger's belong to words that the edit has moved.
@@ -124,7 +132,7 @@ def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Proce
         fixed, copy = [encoded(parts)], None
         if paper and method.embedding:
             copy = torch.tensor(parts[0].table["copy"].to_pylist() + [0] * (count - len(parts[0])))
-        return Batches(lambda epoch: fixed, count, collator, size, lesson.seed, processes, copy)
+        return Batches(lambda epoch: fixed, twins, collator, size, lesson.seed, processes, copy)
 
     makers = list(map(lesson.variants_of, parts))
     # The tags of two variants do not line up, so there a variant is compared with itself.
@@ -133,7 +141,20 @@ def _batches(classifier: Classifier, lesson: Lesson, size: int, processes: Proce
     def views(epoch: int) -> list[Encoded]:
         return [encoded([variants(epoch, copy) for variants in makers]) for copy in range(copies)]
 
-    return Batches(views, count, collator, size, lesson.seed, processes)
+    return Batches(views, twins, collator, size, lesson.seed, processes)
+
+
+def _twins_among(rows: Examples, lesson: Lesson) -> np.ndarray:
+    """Where `rows` hold copies of the lesson's, a copy's twin is the like copy of its original's."""
+    assert lesson.rows.twins
+    paired = lesson.rows.twins.paired
+    if rows is lesson.rows:
+        return paired
+    places = {
+        key: row
+        for row, key in enumerate(zip(*(rows.table[name].to_pylist() for name in LINEAGE), strict=True))
+    }
+    return np.array([places.get((paired[source], copy), row) for (source, copy), row in places.items()])
 
 
 def _on_pieces(logits: np.ndarray, labels: list[int]) -> np.ndarray:

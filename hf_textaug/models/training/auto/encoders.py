@@ -72,7 +72,7 @@ class Family:
 
     Args:
         sentences: Those whose features are compared on the labelled rows. The first has a head start.
-        words: The one for relations, pairs and tags, which need more than one vector for a text.
+        words: The one for relations, pairs, tags and twins, whose labels lie in single words.
         small: The one for sets on which the others would be too slow.
         reference: The one of the model "frozen".
     """
