@@ -12,7 +12,7 @@ from datasets import Dataset
 from tokenizers import normalizers
 
 import hf_textaug as ta
-from hf_textaug.models import fit, is_main_process, without_paths
+from hf_textaug.models import Settings, fit, is_main_process, without_paths
 
 PUBLISHED = Path(__file__).parent / "results"
 SOURCE = "a folder, or a data set on the Hub as NAME or NAME:CONFIG"
@@ -27,6 +27,7 @@ def parser(description: str | None, name: str, seeds: int) -> argparse.ArgumentP
     made.add_argument("--workers", type=int, help="runs at a time")
     made.add_argument("--quick", action="store_true", help="a few rows and one seed, to see that it works")
     made.add_argument("--save-model", action="store_true", help="train and save the model, not the table")
+    made.add_argument("--default", action="store_true", help="train this package's default model instead")
     return made
 
 
@@ -65,6 +66,18 @@ class Results:
         kept = ("method", "fraction", "seed", "rows", "steps", "score")
         self.add(args, data, ({"model": model, **{n: getattr(run, n) for n in kept}} for run in found.runs))
 
+    def default(
+        self, args: argparse.Namespace, data: str, train: Any, test: Any, dev: Any = None, **told: Any
+    ) -> None:
+        """What `hf-textaug train` does when it is told only the language and the metric."""
+        for seed in range(args.seeds):
+            if not self.matching(data=data, setup=args.setup, seed=seed):
+                found = fit(
+                    train, dev, test, method="auto", settings=Settings(**told), seed=seed, progress=True
+                )
+                run = {"model": found.classifier.run["settings"]["encoder"], "seed": seed}
+                self.add(args, data, [run | {"score": found.test.score}])
+
     def matching(self, **wanted: Any) -> list[Row]:
         (values,) = _as_text([wanted])
         return [row for row in self.rows if values.items() <= row.items()]
@@ -79,10 +92,12 @@ class Results:
         counts = {len(self.matching(**wanted | method)) for method in self.each("method", **wanted)}
         return " or ".join(map(str, sorted(counts)))
 
+    def scores(self, **wanted: Any) -> list[float]:
+        return [100 * float(row["score"]) for row in self.matching(**wanted)]
+
     def cell(self, **wanted: Any) -> str:
         """The mean score in points, with half the range of the seeds."""
-        scores = [100 * float(row["score"]) for row in self.matching(**wanted)]
-        if not scores:
+        if not (scores := self.scores(**wanted)):
             return "not run"
         return f"{fmean(scores):.1f}" + f" ± {(max(scores) - min(scores)) / 2:.1f}" * (len(scores) > 1)
 
@@ -93,6 +108,28 @@ def _as_text(rows: Iterable[Row]) -> list[Row]:
 
 def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+
+
+def beside_default(defaults: Results, own: Results, papers: dict[str, float]) -> dict[str, str]:
+    """The table of the runs of `--default`. `papers` holds the paper's best score on each data set."""
+
+    def best(data: str) -> str:
+        cells = own.each("setup", "model", "method", data=data, fraction=1)
+        means = [fmean(own.scores(data=data, fraction=1, **cell)) for cell in cells]
+        return f"{max(means):.1f}" if means else "not run"
+
+    def row(runs: Row) -> list[str]:
+        data, seeds = runs["data"], str(len(defaults.matching(**runs)))
+        theirs = f"{papers[data]:.1f}" if data in papers else ""
+        return [data, theirs, best(data), defaults.cell(**runs), f"`{runs['model']}`", seeds]
+
+    head = ["Data", "The paper's best", "The best above", "Default `train`", "Its encoder", "Seeds"]
+    return {
+        f"This package's default model, on all the rows, with {setup['setup']}": markdown(
+            head, [row(runs | setup) for runs in defaults.each("data", "model", **setup)]
+        )
+        for setup in defaults.each("setup")
+    }
 
 
 def save_model(

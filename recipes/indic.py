@@ -22,12 +22,13 @@ from hf_textaug.models import Examples, Settings, split_dev
 
 LANGUAGES = ("hi", "ta", "ml", "te", "kn")
 COLUMNS = {"bag-of-words": "Bag of words", "none": "Deep CNN", "edda": "Deep CNN with EDDA"}
+MARKERS = "</?e[12]>"  # the shared task marks no entities, so no model here sees any
 PAPER = "85.62"  # the mean of the five languages; the paper's text gives no figure for each
 
 
 def cleaning(frequent: list[str]) -> Any:
-    """It takes out symbols and these words. The shared task marks no entities, so markers go too."""
-    patterns = [r"</?e[12]>|[\p{P}\p{S}]"]
+    """It takes out markers, symbols and these words."""
+    patterns = [rf"{MARKERS}|[\p{{P}}\p{{S}}]"]
     if frequent:
         patterns.append(rf"(?<!\S)(?:{'|'.join(map(re.escape, frequent))})(?!\S)")
     return normalizers.Sequence([normalizers.Replace(Regex(pattern), " ") for pattern in patterns])
@@ -37,19 +38,14 @@ def words_of(rows: Any, cleaner: Any) -> list[list[str]]:
     return [cleaner.normalize_str(text).split() for text in Examples.of(rows).sentences]
 
 
-def prepared(rows: Any, args: argparse.Namespace) -> tuple[Any, Any, Any]:
-    """The cleaned training and test rows, and what has cleaned them."""
+def cleaned(rows: Any, cleaner: Any) -> Any:
+    texts = list(map(" ".join, words_of(rows, cleaner)))
+    return Dataset.from_dict({"text": texts, "label": Examples.of(rows).targets})
+
+
+def split(rows: Any, args: argparse.Namespace) -> tuple[Any, Any]:
     cut = round(0.9 * len(rows))
-    parts = (rows.take(cut), rows.skip(cut)) if args.first_90 else split_dev(rows, 0.1)
-    counts = Counter(word for words in words_of(parts[0], cleaning([])) for word in words)
-    cleaner = cleaning([word for word, _ in counts.most_common(args.frequent)])
-    train, test = (
-        Dataset.from_dict(
-            {"text": list(map(" ".join, words_of(part, cleaner))), "label": Examples.of(part).targets}
-        )
-        for part in parts
-    )
-    return train, test, cleaner
+    return (rows.take(cut), rows.skip(cut)) if args.first_90 else split_dev(rows, 0.1)
 
 
 def bag_of_words(train: Any, test: Any) -> common.Row:
@@ -75,7 +71,15 @@ def main(args: argparse.Namespace) -> None:
     results = common.Results(args.output / "indic.csv")
     for lang, source in sources(args).items():
         data = f"{lang}-{Path(source.replace(':', '-')).stem}"
-        train, test, cleaner = prepared(common.rows_for(args, common.read(source)), args)
+        parts = split(common.rows_for(args, common.read(source)), args)
+        if args.default:
+            unmarked = (cleaned(part, normalizers.Replace(Regex(MARKERS), "")) for part in parts)
+            defaults = common.Results(args.output / "indic-default.csv")
+            defaults.default(args, data, *unmarked, lang=lang, metric="accuracy")
+            continue
+        counts = Counter(word for words in words_of(parts[0], cleaning([])) for word in words)
+        cleaner = cleaning([word for word, _ in counts.most_common(args.frequent)])
+        train, test = (cleaned(part, cleaner) for part in parts)
         vectors = ta.Vectors.train(args.corpus or train, dim=100, window=10)
         pretrained = args.embedding == "word2vec" or (args.embedding is None and lang == "ml")
         settings = Settings(
@@ -117,9 +121,10 @@ def tables(folder: Path) -> dict[str, str]:
             rows.append(["The paper, on the task's first test set", "", "", PAPER, "", "", ""])
         return common.markdown(["Data", "Training rows", *COLUMNS.values(), "CNN steps", "CNN seeds"], rows)
 
-    return {
+    made = {
         f"Accuracy on the held-out tenth, with {runs['setup']}": table(runs) for runs in results.each("setup")
     }
+    return made | common.beside_default(common.Results(folder / "indic-default.csv"), results, {})
 
 
 def arguments() -> argparse.ArgumentParser:

@@ -62,6 +62,9 @@ def main(args: argparse.Namespace) -> None:
     for data, source in sources.items():
         train = common.rows_for(args, common.read(source))
         test = common.rows_for(args, common.read(source, "test", "TEST_FILE_FULL.TXT"))  # the one with labels
+        if args.default:
+            common.Results(args.output / "relations-default.csv").default(args, data, train, test, lang="en")
+            continue
         methods = {name: method(name, data, args) for name in args.methods}
         for model in args.models:
             learning_rate, options = MODELS[model]
@@ -102,9 +105,11 @@ def tables(folder: Path) -> dict[str, str]:
         seeds = ["Seeds", *(results.seeds(**runs, **column) for column in columns)]
         return common.markdown(head, [*(row(name, runs) for name in ROWS), seeds])
 
-    return {
+    made = {
         f"{TITLES[runs['data']]}, with {runs['setup']}": table(runs) for runs in results.each("data", "setup")
     }
+    best = {data: max(map(max, scores.values())) for data, scores in PAPER.items()}
+    return made | common.beside_default(common.Results(folder / "relations-default.csv"), results, best)
 
 
 def arguments() -> argparse.ArgumentParser:

@@ -158,7 +158,11 @@ def main(args: argparse.Namespace) -> None:
     for data, load in loaders.items():
         splits = "train", "validation" if args.dev else "test"
         train, test = (common.rows_for(args, load(getattr(args, data), split)) for split in splits)
-        if args.save_model:
+        if args.default:
+            dev = common.rows_for(args, load(getattr(args, data), "validation"))
+            defaults = common.Results(args.output / "swedish-default.csv")
+            defaults.default(args, data, train, test, dev, lang="sv", metric="macro_f1")
+        elif args.save_model:
             name = args.methods[-1]
             method = augmenters(args).get(name, name)
             common.save_model(args, data, train, test, method=method, settings=settings_for(data, name, args))
@@ -193,6 +197,8 @@ def tables(folder: Path) -> dict[str, str]:
             ["Method", "Percent: ours (paper)", "Our mean cosine"],
             [below(name, runs) for name in PAPER_BELOW],
         )
+    best = {data: max(map(max, scores.values())) for data, scores in PAPER.items()}
+    made |= common.beside_default(common.Results(folder / "swedish-default.csv"), results, best)
     for runs in dev.each("setup"):
         cells = [{"data": data, "method": method} for data in TITLES for method in ("none", "duplicate")]
         made[f"Settings of the SVM on the dev rows, with {runs['setup']}"] = common.markdown(
