@@ -1,7 +1,9 @@
 """A transformers model, named on the Hub or lying in a folder."""
 
+import ctypes
 import gc
 import json
+import platform
 import re
 import shutil
 from collections.abc import Iterator
@@ -10,8 +12,6 @@ from functools import lru_cache
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
-
-import pyarrow as pa
 
 from ..cache.store import Store, content_digest, source_key
 from ..errors import MissingResource, TextAugError
@@ -195,7 +195,8 @@ def free_memory() -> None:
     """Unload the models that were read for inference, and hand what is unused back to the system."""
     _model.cache_clear()
     gc.collect()
-    pa.system_memory_pool().release_unused()  # that is the C heap, from which torch allocates too
+    if platform.libc_ver()[0] == "glibc":  # its heap, from which torch allocates, keeps the gaps for itself
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def folder_digest(folder: Path, files: list[Path]) -> str:

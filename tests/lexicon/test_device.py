@@ -1,9 +1,13 @@
+import mmap
 import multiprocessing
+import platform
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
 
+from hf_textaug.inference.checkpoint import free_memory
 from hf_textaug.inference.device import best_device, fast_dtype, limit_threads_in_worker
 
 
@@ -36,3 +40,16 @@ def test_threads_are_limited_only_on_request_and_in_a_worker(monkeypatch):
     assert not counts
     limit_threads_in_worker()
     assert set(counts) == {1}
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other heaps are not asked")
+def test_freed_memory_goes_back_to_the_system():
+    def resident_pages():
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    blocks = [b"x" * size for size in [60_000] * 4000]
+    kept = blocks[::50]  # these keep the heap from shrinking by itself
+    full = resident_pages()
+    del blocks
+    free_memory()
+    assert (full - resident_pages()) * mmap.PAGESIZE > 150_000_000 and kept

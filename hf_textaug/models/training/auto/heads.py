@@ -33,7 +33,7 @@ class Head(NamedTuple):
     bias: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.weight.T + self.bias
+        return features @ self.weight.T.astype(features.dtype) + self.bias  # or all features would be widened
 
     def put_in(self, linear: nn.Linear, config: Any) -> None:
         """The network itself scales a number's output, so that is taken out of the head."""
