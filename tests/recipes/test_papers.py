@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import toy_tasks
 from datasets import Dataset
 from huggingface_hub import ModelCard
 from wordfreq import top_n_list
 
 import hf_textaug as ta
 from hf_textaug.models import Classifier
+from hf_textaug.models.training.auto import encoders
+from hf_textaug.models.training.auto.encoders import Encoder, Family
 
 ROOT = Path(__file__).parents[2]
 
@@ -132,6 +135,38 @@ def test_indic_keeps_the_class_names_of_a_hub_data_set(script, hub):
     assert set(labels) == set(rows["relation"])
 
 
+@pytest.fixture
+def tiny_defaults(monkeypatch, encoder):
+    family = Family((Encoder(str(encoder)),), *[Encoder(str(encoder))] * 3)
+    for name in "ENGLISH", "MULTILINGUAL":
+        monkeypatch.setattr(encoders, name, family)
+
+
+def test_the_default_model_gets_a_table_and_is_trained_once(script, corpora, tiny_defaults, encoder):
+    for name, *data in (
+        ("relations", "--semeval", corpora / "semeval2010_task8"),
+        ("swedish", "--dalaj", corpora / "dalaj_v1"),
+        ("indic", "--data", f"ml={corpora / 'inltk_headlines_ml'}"),
+    ):
+        said = script(f"{name}.py", "--quick", "--default", *data)
+        file = Path(f"runs/{name}/quick/{name}-default.csv")
+        written, (run,) = file.stat().st_mtime_ns, csv.DictReader(file.read_text().splitlines())
+        assert f"| not run | {100 * float(run['score']):.1f} | `{encoder.name}` | 1 |" in said
+        assert script(f"{name}.py", "--quick", "--default", *data) == said
+        assert file.stat().st_mtime_ns == written
+
+
+def test_intents(script, tiny_defaults):
+    for split, rows in (("train_5", 10), ("test", 8), ("train", 20)):
+        Path("moods", split).mkdir(parents=True)
+        data = toy_tasks.sentences(rows, seed=rows)
+        for file, column in (("seq.in", "text"), ("label", "label")):
+            Path("moods", split, file).write_text("\n".join(data[column]))
+    script("intents.py", "moods")
+    card = Path("runs/intents/model-moods-cnn/README.md").read_text()
+    assert "| teacher | model-moods-auto |" in card and "| unlabelled rows | 20 |" in card
+
+
 def test_the_published_tables_are_those_of_the_result_files(script):
     import publish
 
@@ -139,7 +174,7 @@ def test_the_published_tables_are_those_of_the_result_files(script):
         assert path.read_text(encoding="utf-8") == text, "run recipes/publish.py"
 
 
-@pytest.mark.parametrize("name", ["cnn", "att-blstm", "deep-cnn", "svm"])
+@pytest.mark.parametrize("name", ["cnn", "att-blstm", "deep-cnn", "svm", "intents", "taught-cnn"])
 def test_model_cards(name):
     card = ModelCard.load(ROOT / "model_cards" / f"{name}.md")
     assert card.data.pipeline_tag == "text-classification" and 0 < card.data.eval_results[0].metric_value < 1

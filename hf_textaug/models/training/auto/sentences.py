@@ -122,9 +122,7 @@ class SentenceRecipe:
         frozen = _labelled(
             target, rows.targets, families(rows.table, rows.schema), self.encoder.features(texts)
         )
-        unlabelled, views = (
-            self._useful(lesson.unlabelled, texts, frozen, options) if lesson.unlabelled else ([], [])
-        )
+        unlabelled = self._useful(lesson.unlabelled, texts, frozen, options) if lesson.unlabelled else []
 
         linear = model.classifier
         if isinstance(target, Classes):
@@ -144,26 +142,29 @@ class SentenceRecipe:
         features = np.stack(features_of(classifier, Examples.of(texts + unlabelled)))
         tuned = frozen._replace(features=features)
         if unlabelled:
-            seen = propagation.side_by_side([features, *views], len(texts))
+            seen = propagation.side_by_side([features, *self._views(texts + unlabelled)], len(texts))
             tuned = tuned._replace(labels=propagation.spread_labels(frozen, seen))
         learner.fit(tuned).put_in(linear, model.config)
         described = {"label names as rows": bool(names), "unlabelled rows": len(unlabelled)}
         return replace(record, settings=record.settings | described)
 
+    def _views(self, texts: list[str]) -> list[np.ndarray]:
+        """Each frozen encoder's features. They are cached on disk, and so need not be held during training."""
+        return [encoder.features(texts) for encoder in (self.encoder, *self.others)]
+
     def _useful(
         self, pool: Examples, labelled: list[str], frozen: Labelled, options: RunOptions
-    ) -> tuple[list[str], list[np.ndarray]]:
-        """The unlabelled texts to use, and each frozen encoder's features of the labelled ones and those."""
+    ) -> list[str]:
+        """The unlabelled texts to use."""
         if len(pool) > MOST_UNLABELLED:
             options.say(f"Of {len(pool):,} unlabelled rows, a sample of {MOST_UNLABELLED:,} is taken.")
         texts = sample(pool, MOST_UNLABELLED).sentences
         options.say(f"Reading {len(texts):,} unlabelled rows, to see whether labels spread well among them.")
-        views = [encoder.features(labelled + texts) for encoder in (self.encoder, *self.others)]
-        if propagation.helps(frozen, propagation.side_by_side(views, len(labelled))):
+        if propagation.helps(frozen, propagation.side_by_side(self._views(labelled + texts), len(labelled))):
             options.say("Spread labels suit the held-out rows, so the unlabelled rows are used.")
-            return texts, views
+            return texts
         options.say("Spread labels do not suit the held-out rows, so the unlabelled rows are left out.")
-        return [], []
+        return []
 
 
 def _estimate(logits: np.ndarray, labels: np.ndarray) -> str:
