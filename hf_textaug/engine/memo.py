@@ -99,14 +99,12 @@ class Candidates(_Memo):
             if not len(unknown):
                 return picks, rows, self._texts, which
             with self._lock:
-                listed = self._vocabulary is not None and not tags.any()  # quicker to look up than to store
-                records = [] if listed else self._cache.new_values()
+                records = self._cache.new_values()
                 if not records:
                     new = unknown if self._vocabulary is None else np.flatnonzero(numbers == MISSING)
                     new = _distinct(new, keys)
                     records = [self._record(tokens, new, keys, tags)]
-                    if not listed:
-                        self._cache.put({keys[new].tobytes().hex(): records[0]})
+                    self._cache.put({keys[new].tobytes().hex(): records[0]})
                 self._absorb(records)
 
     def _record(self, tokens: Tokens, new: Array, keys: Array, tags: Array) -> bytes:
