@@ -8,7 +8,6 @@ SVM on TF-IDF of words and word pairs, trained on the rest of the set.
 
 import argparse
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from few_label_tasks import fewrel_rows
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from tables import record
 
 import hf_textaug as ta
 from hf_textaug.inference.checkpoint import Checkpoint
@@ -71,16 +71,11 @@ def measure(name: str, args: argparse.Namespace) -> None:
         pairs = zip(originals, copies, strict=True)
         edited = [pair for pair in pairs if len({tuple(re.findall(WORD, text.lower())) for text in pair}) > 1]
         lost = np.mean(judge.predict(copies)[right] != labels[:ROWS][right])
-        ratio = ""
+        cells = {"Reworded": f"{len(edited) / ROWS:.0%}", "Label lost": f"{lost:.1%}"}
         if args.perplexity and lang == "en" and edited:
             before, after = (perplexity(list(side)) for side in zip(*edited, strict=True))
-            ratio = f"{after / before:.2f}x"
-        many, began = as_table(rows), time.perf_counter()
-        augmenter.apply(many, copy=2)
-        speed = len(many) / (time.perf_counter() - began)
-        print(
-            f"| {name} | `{method}` | {len(edited) / ROWS:.0%} | {lost:.1%} | {ratio} | {round(speed, -3):,.0f} |"
-        )
+            cells["Perplexity"] = f"{after / before:.2f}x"
+        record("copies", {"Data and method": f"{name}, `{method}`"} | cells)
         for row in range(args.show):
             print(f"  {row} {labels[row]}\n    {originals[row]}\n    {copies[row]}")
 
@@ -97,8 +92,6 @@ def main() -> None:
     )
     args = parser.parse_args()
     datasets.disable_progress_bars()
-    print("| Data | Method | Reworded | Label lost | Perplexity | Copies a second |")
-    print("| --- | --- | --: | --: | --: | --: |")
     for name in args.sets:
         measure(name, args)
 

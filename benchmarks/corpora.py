@@ -18,7 +18,15 @@ CORPORA = {
     "absabank": ("sv", "absabank_imm/train.jsonl", "text"),
     "indore": ("hi", "indore_hi/hindi_indore.tsv", "sentence"),
 }
-LAYOUTS = ("plain", "markers", "spans", "answers", "tags", "ranges", "pairs")
+LAYOUTS = {
+    "plain": "Plain text",
+    "markers": "Inline markers",
+    "pairs": "Pairs",
+    "spans": "Character spans",
+    "answers": "Extractive answers",
+    "ranges": "Token ranges",
+    "tags": "Token tags",
+}
 
 
 @cache

@@ -1,7 +1,6 @@
 """What a few labels buy: the default model beside frozen embeddings, SetFit and the word model.
 
 python benchmarks/few_labels.py DATA banking77 semeval --arms frozen auto --seeds 3
-python benchmarks/few_labels.py  # only writes the tables of the README and the docs
 
 Each run is added to results/few_labels.csv, and one that is there already is not made again.
 """
@@ -9,7 +8,6 @@ Each run is added to results/few_labels.csv, and one that is there already is no
 import argparse
 import csv
 import json
-import re
 import subprocess
 import sys
 import time
@@ -27,7 +25,6 @@ from hf_textaug.storage import cache_dir, digest
 
 HERE = Path(__file__).parent
 RESULTS = HERE / "results" / "few_labels.csv"
-PAGES = [HERE.parent / name for name in ("README.md", "docs/results.md", "docs/performance.md")]
 PUBLISHED = {"banking77": "84.4", "clinc150": "92.6"}  # Zhang et al., COLING 2025; ICDA
 ARMS = {
     "words": "Word model",
@@ -95,7 +92,7 @@ def tables() -> dict[str, list[list[str]]]:
     titles = {name: title for name, (title, _) in TASKS.items()}
     rivalled = [name for name in TASKS if cell(name, "setfit")]
     return {
-        "few labels": [
+        "few-labels": [
             ["Data", *ARMS.values()],
             *([title, *(cell(name, arm) for arm in ARMS)] for name, title in titles.items()),
         ],
@@ -130,19 +127,10 @@ def tables() -> dict[str, list[list[str]]]:
     }
 
 
-def with_tables(page: str) -> str:
-    """The page, with the table after each `<!-- NAME -->` made anew."""
-    for name, (head, *rows) in tables().items():
-        lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
-        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-        page = re.sub(rf"(?<=<!-- {name} -->\n\n)(?:\|.*\n)+", table, page)
-    return page
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("tasks", nargs="*", help=", ".join(TASKS))
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tasks", nargs="+", help=", ".join(TASKS))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--arms", nargs="+", choices=ARMS, default=["words", "frozen", "auto"])
     parser.add_argument("--english", help="the word model's English vectors (default: the package's)")
@@ -162,8 +150,6 @@ def main() -> None:
         )
         with RESULTS.open("a") as file:
             print(name, arm, seed, f"{found:.4f}", round(time.monotonic() - began), sep=",", file=file)
-    for page in PAGES:
-        page.write_text(with_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

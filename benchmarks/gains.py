@@ -1,11 +1,10 @@
-"""Measure `auto` against no augmentation, and write the tables of docs/results.md.
+"""Measure `auto` against no augmentation.
 
-python benchmarks/gains.py DATA [EXPERIMENT ...]    # resumes; with no DATA, only the tables are written
+python benchmarks/gains.py DATA [EXPERIMENT ...]    # resumes
 """
 
 import argparse
 import csv
-import re
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -16,7 +15,6 @@ import hf_textaug as ta
 from hf_textaug.experiments.statistics import Estimate
 
 RESULTS = Path(__file__).parent / "results" / "gains"
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 # Title, language, training file and test file. Where there is no split, the study holds a fifth back.
@@ -44,7 +42,6 @@ class Experiment(NamedTuple):
     seeds: int
     model: str = "cnn"
     variant: str = ""
-    methods: tuple[str, ...] = ("auto",)
 
     @property
     def name(self) -> str:
@@ -58,14 +55,14 @@ EXPERIMENTS = [
     Experiment("relations", "semeval", 1, 3),
     Experiment("relations", "semeval", 1, 3, "att-blstm"),
     Experiment("relations", "kbp37", 0.1, 5),
-    Experiment("relations", "kbp37", 1, 3, methods=()),
-    Experiment("relations", "kbp37", 1, 1, "att-blstm", methods=()),
+    Experiment("relations", "kbp37", 1, 3),
+    Experiment("relations", "kbp37", 1, 3, "att-blstm"),
     Experiment("relations", "indore", 0.1, 5),
     Experiment("relations", "fewrel", 0.1, 5),
     Experiment("variants", "semeval", 0.1, 5, variant="lexical features"),
     Experiment("variants", "semeval", 0.1, 3, variant="default vectors"),
-    Experiment("variants", "semeval", 1, 1, variant="default vectors"),
-    Experiment("variants", "semeval", 0.1, 1, ENCODER),
+    Experiment("variants", "semeval", 1, 3, variant="default vectors"),
+    Experiment("variants", "semeval", 0.1, 3, ENCODER),
     Experiment("others", "wnut17", 200, 5, "att-blstm"),
     Experiment("others", "uner", 200, 5, "att-blstm"),
     Experiment("others", "trec", 500, 5),
@@ -91,7 +88,7 @@ def measure(experiment: Experiment, args: argparse.Namespace) -> None:
         output=folder,
         overwrite=True,
         models=[],
-        methods=experiment.methods,
+        methods=["auto"],
         fractions=[experiment.amount if experiment.amount <= 1 else experiment.amount / len(train)],
         seeds=min(experiment.seeds, args.seeds or experiment.seeds),
         workers=args.workers,
@@ -124,25 +121,18 @@ def table_row(experiment: Experiment) -> list[str]:
     return [*cells, f"{100 * fmean(auto):.1f}", gain.in_points()]
 
 
-def with_tables(page: str) -> str:
-    """The page, with the table after each `<!-- table: NAME -->` made anew from the result files."""
-
-    def table(match: re.Match[str]) -> str:
-        head = ["Data", "Rows", "Model", "Seeds", "Steps", "None", "`auto`", "Gain (95% interval)"]
-        rows = [
-            head,
-            ["---"] * len(head),
-            *(table_row(each) for each in EXPERIMENTS if each.table == match[2]),
-        ]
-        return match[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-    return re.sub(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*", table, page)
+def tables() -> dict[str, list[list[str]]]:
+    head = ["Data", "Rows", "Model", "Seeds", "Steps", "None", "`auto`", "Gain (95% interval)"]
+    made = defaultdict(lambda: [head])
+    for experiment in EXPERIMENTS:
+        made[experiment.table].append(table_row(experiment))
+    return dict(made)
 
 
 def main() -> None:
     experiments = {experiment.name: experiment for experiment in EXPERIMENTS}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, nargs="?", help="the folder of the corpora")
+    parser.add_argument("data", type=Path, help="the folder of the corpora")
     parser.add_argument(
         "names", nargs="*", metavar="EXPERIMENT", help="\n".join(["default: all of", *experiments])
     )
@@ -156,9 +146,8 @@ def main() -> None:
     args = parser.parse_args()
     if strange := set(args.names) - set(experiments):
         parser.error(f"no such experiment: {', '.join(strange)}")
-    for name in (args.names or experiments) if args.data else ():
+    for name in args.names or experiments:
         measure(experiments[name], args)
-    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

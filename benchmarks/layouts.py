@@ -13,10 +13,12 @@ from typing import Any
 import corpora
 import datasets
 from scale import best
+from tables import record
 
 import hf_textaug as ta
 
 ROWS, ONE_BY_ONE = 20_000, 2000
+COLUMNS = "Layout", "`map(batched=True)`", "`map` row by row", "A stream, batched"
 
 
 def unchanged(rows: Any) -> dict[str, Any]:
@@ -36,17 +38,16 @@ def main() -> None:
     datasets.disable_caching()
     datasets.disable_progress_bars()
     texts, swap, plain = corpora.texts(args.data, args.corpus, ROWS), ta.RandomSwap(), 0.0
-    print("| Layout | Batched `map` | Row by row | Streamed |\n|---|--:|--:|--:|")
-    for layout in corpora.LAYOUTS:
+    for layout, title in corpora.LAYOUTS.items():
         rows = datasets.Dataset(corpora.table(texts, layout))
         gc.freeze()  # or a sweep over all the imports would land on one side or the other
         batched = best(partial(rows.map, swap, batched=True), 5)
         plain = plain or batched
-        cells = [f"{ROWS / batched:,.0f} ({batched / plain:.1f}x)"]
+        cells = [f"{round(ROWS / batched, -3):,.0f} ({batched / plain:.1f}x)"]
         for count, run in (ONE_BY_ONE, rows.take(ONE_BY_ONE).map), (ROWS, partial(streamed, rows)):
             ours, least = (best(partial(run, function)) for function in (swap, unchanged))
-            cells.append(f"{count / ours:,.0f} ({ours / least:.1f}x)")
-        print(f"| {layout} | {' | '.join(cells)} |", flush=True)
+            cells.append(f"{round(count / ours, -2):,.0f} ({ours / least:.1f}x)")
+        record("layouts", dict(zip(COLUMNS, [title, *cells], strict=True)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
+from tables import record
 
 import hf_textaug as ta
 from hf_textaug.lexicon import VectorSubstitutes, Word
@@ -20,16 +21,16 @@ from hf_textaug.lexicon.taggers.treebank import read_treebank
 from hf_textaug.lexicon.vectors.neighbours import unit
 
 OPEN_CLASSES = "NOUN", "PROPN", "VERB", "ADJ", "ADV"
-CORPORA = [
-    "semeval2010_task8/TEST_FILE_FULL.TXT",
-    "sst2/stsa.binary.test",
-    "banking77/test.csv",
-    "trec6/TREC.test",
-    "kbp37/test.txt",
-]
+CORPORA = {
+    "SemEval": "semeval2010_task8/TEST_FILE_FULL.TXT",
+    "SST-2": "sst2/stsa.binary.test",
+    "Banking77": "banking77/test.csv",
+    "TREC": "trec6/TREC.test",
+    "KBP37": "kbp37/test.txt",
+}
 
 
-def english_vectors(sources: list[ta.Vectors]) -> None:
+def english_vectors(sources: dict[str, ta.Vectors]) -> None:
     """WordNet, which SimilarWords never consults, as the judge of its candidates."""
     from nltk.corpus import wordnet
 
@@ -43,18 +44,18 @@ def english_vectors(sources: list[ta.Vectors]) -> None:
 
     words = common_words("en", 6000)[::2]
     against = {word: set().union(*(opposites[lemma] for lemma in lemmas(word))) for word in words}
-    for vectors in sources:
+    for name, vectors in sources.items():
+        cells = {"English vectors": f"`{name}`"}
         for raw in False, True:
             found = VectorSubstitutes(vectors=vectors, lang="en", raw=raw)(list(map(Word, words)))
             pairs = [(word, others) for word, others in zip(words, found, strict=True) if others]
-            alike = np.mean(
-                [bool(set(wordnet.synsets(w)) & set(wordnet.synsets(others[0]))) for w, others in pairs]
-            )
+            alike = [bool(set(wordnet.synsets(w)) & set(wordnet.synsets(others[0]))) for w, others in pairs]
             leaks = [any(lemmas(other) & against[w] for other in others) for w, others in pairs if against[w]]
-            print(
-                f"{vectors}, raw={raw}: best is a synonym {alike:.1%}, opposite among five"
-                f" {np.mean(leaks):.1%}"
+            cells.setdefault("The best candidate is a synonym", f"{np.mean(alike):.1%}")
+            cells["The same with `raw=True`" if raw else "An opposite is among five"] = (
+                f"{np.mean(leaks):.1%}"
             )
+        record("english-vectors", cells)
 
 
 def swedish_vectors(data: Path, sources: list[ta.Vectors]) -> None:
@@ -93,11 +94,12 @@ def texts(file: Path) -> list[str]:
 
 def samples(data: Path) -> None:
     """Rows to be read and labelled. No setting was chosen on them."""
-    for name in CORPORA:
+    for title, name in CORPORA.items():
         rows = texts(data / name)
-        print(f"Synonyms edits {np.mean(np.not_equal(rows, ta.Synonyms(lang='en')(rows))):.0%} of {name}")
+        edited = np.mean(np.not_equal(rows, ta.Synonyms(lang="en")(rows)))
+        record("synonyms", {"Test file": "Rows that `Synonyms` edits", title: f"{edited:.0%}"})
     cases = [
-        (ta.Synonyms(lang="en"), CORPORA[0], 0),
+        (ta.Synonyms(lang="en"), CORPORA["SemEval"], 0),
         (ta.SimilarWords(lang="en"), "semeval2010_task8/TRAIN_FILE.TXT", 6000),
     ]
     for aug, name, start in cases:
@@ -119,6 +121,7 @@ if __name__ == "__main__":
     if args.samples:
         samples(args.data)
     else:
-        english_vectors([ta.Vectors.default("en"), *map(ta.Vectors.load, args.vectors)])
+        others = {Path(name).name: ta.Vectors.load(name) for name in args.vectors}
+        english_vectors({"default": ta.Vectors.default("en")} | others)
         swedish_vectors(args.data, [ta.Vectors.default("sv"), *map(ta.Vectors.load, args.swedish)])
         taggers(args.data)

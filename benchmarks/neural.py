@@ -18,6 +18,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 from contender import words_edited
+from tables import on_device, record
 
 ENCODER, LAYER = "google-bert/bert-base-multilingual-cased", 6
 MASKED_MODEL, RATE = "distilbert/distilbert-base-uncased", 0.1
@@ -54,10 +55,16 @@ def features(texts: list[str]) -> None:
         return torch.cat(found).cpu().numpy()
 
     theirs, expected = timed(plain, texts)
-    for name, exact in ("fastest precision", False), ("float32", True):
+    for name, exact in ("the fastest precision", False), ("float32", True):
         ours, found = timed(lambda t, e=exact: encode(t, ENCODER, layer=LAYER, pooling="cls", exact=e), texts)
-        check = f"least cosine {(unit(found) * unit(expected)).sum(axis=1).min():.5f}"
-        report(f"CLS at layer {LAYER}, {name}", ours, f"plain loop, batches of {BATCH}", theirs, check)
+        check = f"The least cosine is {(unit(found) * unit(expected)).sum(axis=1).min():.5f}"
+        report(
+            f"Multilingual BERT's features at layer {LAYER}, in {name}",
+            ours,
+            f"A plain loop in batches of {BATCH}",
+            theirs,
+            check,
+        )
 
 
 def augmented(augment: Callable[[list[str]], list[str]], texts: list[str]) -> tuple[float, float]:
@@ -83,7 +90,7 @@ def contextual(texts: list[str], peers: str | None) -> None:
 
     ours, edits = augmented(ta.ContextualWords(lang="en", model=MASKED_MODEL, rate=RATE), texts)
     if peers is None:
-        print(f"| ContextualWords | {ours:.1f} | | | | {edits:.1f} words edited a row |", flush=True)
+        print(f"ContextualWords: {ours:.1f} rows a second. Give --peers to compare it.")
         return
     done = subprocess.run(
         [peers, __file__],
@@ -93,7 +100,13 @@ def contextual(texts: list[str], peers: str | None) -> None:
         check=True,
     )
     theirs, their_edits = json.loads(done.stdout.splitlines()[-1])
-    report("ContextualWords", ours, "nlpaug", theirs, f"{edits:.1f} / {their_edits:.1f} words edited a row")
+    report(
+        "`ContextualWords` with DistilBERT",
+        ours,
+        "nlpaug",
+        theirs,
+        f"They edit {edits:.1f} and {their_edits:.1f} words a row",
+    )
 
 
 def predicting(data: Path, count: int) -> None:
@@ -109,7 +122,13 @@ def predicting(data: Path, count: int) -> None:
     )
     ours, found = timed(Classifier.load(CLASSIFIER).predict, texts)
     same = np.mean(np.array(found) == expected)
-    report("Classifier.predict", ours, f"pipeline, batches of {BATCH}", theirs, f"{same:.1%} the same")
+    report(
+        "`Classifier.predict` with DistilBERT",
+        ours,
+        f"transformers' pipeline in batches of {BATCH}",
+        theirs,
+        f"{same:.1%} of predictions agree",
+    )
 
 
 def fitting(data: Path, count: int) -> None:
@@ -129,7 +148,13 @@ def fitting(data: Path, count: int) -> None:
             train_dataset=rows.map(lambda batch: tokenizer(batch["text"]), batched=True),
             processing_class=tokenizer,
         ).train()
-    report("fit", ours, "Trainer at its defaults", count / (time.perf_counter() - start), "loading included")
+    report(
+        "An epoch of DistilBERT in `fit`",
+        ours,
+        "A Trainer at its defaults",
+        count / (time.perf_counter() - start),
+        "Loading is included",
+    )
 
 
 def teaching(data: Path, count: int) -> None:
@@ -143,7 +168,12 @@ def teaching(data: Path, count: int) -> None:
         teacher = fit(some, settings=Settings(lang="en", epochs=2), output=folder).classifier
         student = fit(some, settings=Settings(lang="en", epochs=2, teacher=folder)).classifier
     theirs, _ = timed(teacher.predict, texts[-count:])
-    report("A taught CNN", timed(student.predict, texts)[0], "its teacher", theirs, "")
+    report(
+        "A taught CNN's predictions",
+        timed(student.predict, texts)[0],
+        "Those of its teacher, RoBERTa",
+        theirs,
+    )
 
 
 def paraphrasing(data: Path) -> None:
@@ -181,11 +211,22 @@ def paraphrasing(data: Path) -> None:
             **inputs, do_sample=True, temperature=0.7, max_new_tokens=max(r.most_tokens for r in batch)
         )
         theirs = len(batch) / len(requests) * len(table) / (time.perf_counter() - start)
-        report(f"Paraphrase, {each} rows a label", ours, "generate, batches of 16", theirs, "")
+        report(
+            f"`Paraphrase` with SmolLM2-360M, and {each} rows a label",
+            ours,
+            "`generate` in batches of 16",
+            theirs,
+        )
 
 
-def report(work: str, ours: float, peer: str, theirs: float, check: str) -> None:
-    print(f"| {work} | {ours:.1f} | {peer} | {theirs:.1f} | {ours / theirs:.1f}x | {check} |", flush=True)
+def report(work: str, ours: float, peer: str, theirs: float, check: str = "") -> None:
+    cells = {
+        "Work": work,
+        "Rows a second": f"{ours:,.1f}",
+        "Beside": peer,
+        "Its rows a second": f"{theirs:,.1f}",
+    }
+    record(on_device("models"), cells | {"Ratio": f"{ours / theirs:.1f}x", "Check": check})
 
 
 def main() -> None:
@@ -197,7 +238,6 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=256)
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     args = parser.parse_args()
-    print("| Work | Rows/s | Beside | Its rows/s | Ratio | Check |\n|---|--:|---|--:|--:|---|")
     parts = {
         "contextual": lambda: contextual(corpora.texts(args.data, "semeval", 4 * args.rows), args.peers),
         "features": lambda: features(corpora.texts(args.data, "semeval", args.rows)),

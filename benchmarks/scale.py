@@ -18,6 +18,7 @@ import corpora
 import datasets
 import pyarrow as pa
 import pyarrow.compute as pc
+from tables import record
 
 import hf_textaug as ta
 
@@ -57,12 +58,11 @@ def start(texts: list[str], scratch: Path) -> None:
         "--overwrite",
     )
     for name, arguments in {
-        "import numpy, pyarrow": ("-c", "import numpy, pyarrow"),
-        "import hf_textaug": ("-c", "import hf_textaug"),
-        "hf-textaug --help": ("-m", "hf_textaug", "--help"),
-        "hf-textaug augment, 100 rows": ("-m", "hf_textaug", *augment),
+        "`import hf_textaug`": ("-c", "import hf_textaug"),
+        "`hf-textaug --help`": ("-m", "hf_textaug", "--help"),
+        "`hf-textaug augment` of 100 rows, with swaps": ("-m", "hf_textaug", *augment),
     }.items():
-        print(f"{name}: {best(partial(python, *arguments), 5) * 1000:.0f} ms")
+        record("start", {"What": name, "Seconds": f"{best(partial(python, *arguments), 5):.2f}"})
 
 
 def first_use(texts: list[str], scratch: Path) -> None:
@@ -76,17 +76,31 @@ def first_use(texts: list[str], scratch: Path) -> None:
     command = ("-m", "hf_textaug")
     for imports, runs in {
         "import datasets": {
-            "a first variant": ("-c", "import hf_textaug as ta; ta.RandomSwap()('a very small dog')"),
-            "a first augment": (*command, "augment", rows, "-o", scratch / "out.csv", "--overwrite"),
+            "The first variant of a string after installing": (
+                "-c",
+                "import hf_textaug as ta; ta.RandomSwap()('a very small dog')",
+            ),
+            "The first `hf-textaug augment` of 100 English rows": (
+                *command,
+                "augment",
+                rows,
+                "-o",
+                scratch / "out.csv",
+                "--overwrite",
+            ),
         },
         "from transformers import BertForSequenceClassification": {
-            name: (*command, name, model, rows) for name in ("predict", "evaluate")
+            f"`hf-textaug {name}` of 100 rows, with a CNN": (*command, name, model, rows)
+            for name in ("predict", "evaluate")
         },
     }.items():
         floor = best(partial(python, "-c", imports))
         for name, arguments in runs.items():
             taken = best(partial(cold, *arguments), 2)
-            print(f"{name}: {taken:.1f} s, {taken / floor:.1f}x `{imports}`")
+            record(
+                "start",
+                {"What": name, "Seconds": f"{taken:.1f}", "Beside": f"{taken / floor:.1f}x `{imports}`"},
+            )
 
 
 def labelled(texts: list[str], path: Path) -> Path:
@@ -95,10 +109,14 @@ def labelled(texts: list[str], path: Path) -> Path:
     return path
 
 
+def show(what: str, result: str) -> None:
+    record("size", {"What": what, "Result": result})
+
+
 def show_cost(name: str, *arguments: Any) -> None:
     began = time.perf_counter()
     peak = int(python("-c", MEASURED, *arguments).split()[-1])
-    print(f"{name}: {time.perf_counter() - began:.0f} s, {peak / 1024:.0f} MB", flush=True)
+    show(name, f"{peak / 1024:,.0f} MB at most, in {time.perf_counter() - began:.0f} s")
 
 
 def predicting(texts: list[str], scratch: Path) -> None:
@@ -106,7 +124,14 @@ def predicting(texts: list[str], scratch: Path) -> None:
     python("-m", "hf_textaug", "train", rows, "-o", model, "--vectors", "none", "--epochs", 1)
     for count in (100_000, 1_000_000):
         source = labelled(texts[:count], scratch / f"{count}.parquet")
-        show_cost(f"predict, CNN, {count:,} rows", "predict", model, source, "-o", scratch / f"{count}.csv")
+        show_cost(
+            f"`hf-textaug predict` of {count:,} rows, with a CNN",
+            "predict",
+            model,
+            source,
+            "-o",
+            scratch / f"{count}.csv",
+        )
 
 
 def unlabelled(data: Path, scratch: Path) -> None:
@@ -116,14 +141,22 @@ def unlabelled(data: Path, scratch: Path) -> None:
         encoding="utf-8",
     )
     train = ("train", data / "banking77_5shot/train_5", "-o", scratch / "model", "--lang", "en")
-    show_cost("train, 385 rows and 100,000 unlabelled", *train, "--unlabelled", pool)
+    show_cost("`hf-textaug train` on 385 rows and 100,000 unlabelled ones", *train, "--unlabelled", pool)
 
 
 def training(data: Path, scratch: Path) -> None:
     """The default model at its heaviest: long rows, a multilingual encoder and the adversarial step."""
     rows = ta.read(data / "indore_hi/hindi_indore.tsv").shuffle(0, keep_in_memory=True).take(1000)
     ta.write(rows, source := scratch / "rows.jsonl")
-    show_cost("train, 1,000 Hindi relations", "train", source, "-o", scratch / "model", "--lang", "hi")
+    show_cost(
+        "`hf-textaug train` on 1,000 Hindi relations",
+        "train",
+        source,
+        "-o",
+        scratch / "model",
+        "--lang",
+        "hi",
+    )
 
 
 def growth(texts: list[str], scratch: Path) -> None:
@@ -133,8 +166,10 @@ def growth(texts: list[str], scratch: Path) -> None:
         few, many = (best(partial(ds.map, aug, batched=True)) for ds in sets)
         # Four copies, so that EDDA does each of its operations on both texts.
         short, long = (best(partial(aug.variants, " ".join(words[:n]), 4), 9) for n in (10_000, 100_000))
-        print(
-            f"{type(aug).__name__}: 10x the rows {many / few:.1f}x the time; 10x the words {long / short:.1f}x"
+        show(f"`{type(aug).__name__}` on a million rows, beside 100,000", f"{many / few:.1f} times the time")
+        show(
+            f"`{type(aug).__name__}` on a text of 100,000 words, beside 10,000",
+            f"{long / short:.1f} times the time",
         )
 
 
@@ -160,18 +195,18 @@ def cores(texts: list[str], scratch: Path) -> None:
         "edda",
     )
     for name, run in {
-        "map": lambda n: ds.map(aug, batched=True, num_proc=n if n > 1 else None),
-        "augment": lambda n: ta.augment(ds, aug, num_proc=n if n > 1 else None),
-        "command": lambda n: python(*command, "--lang", "en", "--num-proc", n),
+        "`map`": lambda n: ds.map(aug, batched=True, num_proc=n if n > 1 else None),
+        "`ta.augment`": lambda n: ta.augment(ds, aug, num_proc=n if n > 1 else None),
+        "the command": lambda n: python(*command, "--lang", "en", "--num-proc", n),
     }.items():
         one, two = (best(partial(run, n), 2) for n in (1, 2))
-        print(f"{name}, EDDA, {len(ds):,} rows: {one:.1f} s on one core, {one / two:.2f}x on two")
+        show(f"A second core for {name}, with `EDDA` on {len(ds):,} rows", f"{one / two:.1f} times as fast")
 
 
 def memory(texts: list[str], scratch: Path) -> None:
     for ending in ("parquet", "csv", "jsonl"):
         source, target = large_file(texts, scratch / f"in.{ending}", 10), scratch / f"out.{ending}"
-        name = f"10,000,000 rows of {ending}, EDDA"
+        name = f"`EDDA` on 10 million rows, from one `.{ending}` file to another"
         show_cost(name, "augment", source, "-o", target, "--method", "edda", "--lang", "en")
         source.unlink()
         target.unlink()

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 from datasets import Dataset
+from tables import on_device, record
 from torch.optim.optimizer import register_optimizer_step_post_hook
 from transformers import (
     AutoModelForSequenceClassification,
@@ -92,21 +93,15 @@ def train(model: Any, rows: Any, **collating: Any) -> None:
         trainer.train()
 
 
-def show(name: str, milliseconds: float, note: str = "") -> float:
-    print(f"{name:46}{milliseconds:7.2f} ms  {note}", flush=True)
-    return milliseconds
-
-
 def time_model(data: Dataset, settings: Settings) -> None:
-    name = settings.model
-    plain = show(f"{name}: plain loop, fp32", step_time(lambda: plain_loop(data, settings, False)))
-    plain16 = show(f"{name}: plain loop, bf16", step_time(lambda: plain_loop(data, settings, True)))
-    for how, train in (
-        ("stock Trainer", stock_trainer),
-        ("fit", lambda rows, given: fit(rows, settings=given)),
-    ):
-        taken = step_time(lambda train=train: train(data, settings))
-        show(f"{name}: {how}", taken, f"{plain / taken:.1f}x fp32, {plain16 / taken:.1f}x bf16")
+    ways = {
+        "A loop that pads all rows to the longest, in float32": lambda: plain_loop(data, settings, False),
+        "The same in bfloat16": lambda: plain_loop(data, settings, True),
+        "A stock Trainer in bfloat16": lambda: stock_trainer(data, settings),
+        "`fit`": lambda: fit(data, settings=settings),
+    }
+    cells = {way: f"{step_time(train):.1f}" for way, train in ways.items()}
+    record(on_device("steps"), {"Milliseconds a step": f"`{settings.model}`"} | cells)
 
 
 def time_methods(data: Dataset, settings: Settings) -> None:
@@ -116,9 +111,8 @@ def time_methods(data: Dataset, settings: Settings) -> None:
             [step_time(partial(train, method)) for method in (None, *methods.values())] for _ in range(3)
         ]
         base, *others = np.min(rounds, axis=0)
-        show(f"{how}: no augmentation", base)
         for name, taken in zip(methods, others, strict=True):
-            show(f"{how}: {name}", taken, f"{taken / base - 1:+.0%}")
+            record(on_device("overheads"), {"Method": f"`{name}`", how: f"{taken / base - 1:+.0%}"})
 
     text = {
         "random-swap": ta.RandomSwap(),
@@ -128,11 +122,13 @@ def time_methods(data: Dataset, settings: Settings) -> None:
     layer = {
         name: name for name in ("random-noise", "gaussian-noise", "interpolation", "mixup", "adversarial")
     }
-    compare("fit", lambda method: fit(data, method=method, settings=settings), text | layer)
-    compare("online, stock Trainer", lambda method: stock_trainer(data, settings, method), text)
-    compare("online with a tokenizer", lambda method: stock_trainer(data, settings, method, True), text)
+    compare("The CNN in `fit`", lambda method: fit(data, method=method, settings=settings), text | layer)
+    compare("The CNN under a stock Trainer", lambda method: stock_trainer(data, settings, method), text)
+    compare(
+        "The same, where `online` tokenises", lambda method: stock_trainer(data, settings, method, True), text
+    )
     few = {"auto": ta.auto(data, lang="en"), "gaussian-noise": "gaussian-noise", "mixup": "mixup"}
-    compare("MiniLM, stock Trainer", lambda method: stock_encoder(data.take(2 * BATCH), method), few)
+    compare("MiniLM under a stock Trainer", lambda method: stock_encoder(data.take(2 * BATCH), method), few)
 
 
 def main() -> None:

@@ -9,11 +9,12 @@ from statistics import fmean
 
 import datasets
 from few_label_tasks import TASKS
+from tables import record
 
 import hf_textaug as ta
 from hf_textaug.models import Settings, fit
 
-POLICIES = {"none": None, "typos": ta.Typos(rate=0.2, unprotect="cues")}
+POLICIES = {"trained as usual": None, "trained with typos": ta.Typos(rate=0.2, unprotect="cues")}
 
 
 def main() -> None:
@@ -23,7 +24,6 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     datasets.disable_progress_bars()
-    print("| Data | Trained with | Clean | Under typos | Loss |\n| --- | --- | --: | --: | --: |")
     for name, (policy, method) in ((name, item) for name in args.tasks for item in POLICIES.items()):
         found = []
         for seed in range(args.seeds):
@@ -33,8 +33,9 @@ def main() -> None:
             )
             found.append(ta.robustness(model.classifier, task.test, {"typos": ta.Typos(rate=0.2)}))
         clean, under = fmean(each.clean for each in found), fmean(each.under["typos"].score for each in found)
-        print(
-            f"| {TASKS[name][0]} | {policy} | {100 * clean:.1f} | {100 * under:.1f} | {100 * (clean - under):.1f} |"
+        scores = {"Clean": f"{100 * clean:.1f}", "With typos in a fifth of the words": f"{100 * under:.1f}"}
+        record(
+            "typos", {"The model `auto`": f"{TASKS[name][0]}, {policy}", "Seeds": str(args.seeds)} | scores
         )
 
 

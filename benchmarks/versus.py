@@ -14,10 +14,26 @@ from typing import Any
 
 import corpora
 from gensim.models import KeyedVectors
+from tables import record
 
 import hf_textaug as ta
 
 Job = dict[str, Any]
+TITLES = {
+    "semeval": "SemEval",
+    "kbp37": "KBP37",
+    "sst2": "SST-2",
+    "banking77": "Banking77",
+    "absabank": "ABSAbank (Swedish, long)",
+    "indore": "IndoRE (Hindi)",
+    "swap": "`RandomSwap`",
+    "delete": "`RandomDelete`",
+    "typos": "`Typos`",
+    "synonyms": "`Synonyms`",
+    "eda": "`EDA`",
+    "similar": "`SimilarWords`",
+    "edda": "`EDDA`",
+}
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
 )
@@ -36,9 +52,15 @@ def run(python: str, jobs: list[Job], cache: Path) -> list[dict[str, float]]:
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
-def report(name: str, speed: float, ours: dict[str, float], library: str, peer: dict[str, float]) -> None:
-    figures = f"{speed:,.0f} | {library} | {peer['best']:,.0f} | {speed / peer['best']:,.1f}x"
-    print(f"| {name} | {figures} | {ours['edits']:.1f} / {peer['edits']:.1f} |", flush=True)
+def ratio(speed: float, peer: dict[str, float]) -> str:
+    times = speed / peer["best"]
+    return f"{times:.1f}x" if times < 10 else f"{times:,.0f}x"
+
+
+def described(ours: dict[str, float], peer: dict[str, float]) -> str:
+    """Rows a second, and their ratio. How many words each side edits shows whether they do like work."""
+    print(f"Words edited a row: {ours['edits']:.1f}, and by the peer {peer['edits']:.1f}")
+    return f"{round(ours['best'], -3):,.0f} ({ratio(ours['best'], peer)})"
 
 
 def main() -> None:
@@ -62,15 +84,16 @@ def main() -> None:
         how = {"library": library, "work": work, "interface": interface, "passes": passes}
         return how | {"texts": texts, "lang": lang, "vectors": file}
 
-    def compare(cases: list[tuple[str, str, int, int, str]], interface: str = "map") -> None:
+    def compare(table: str, cases: list[tuple[str, str, int, int, str]], interface: str = "map") -> None:
         ours = run(
             sys.executable, [job("hf_textaug", w, c, rows, interface) for w, c, rows, _, _ in cases], cache
         )
         peers = run(args.peers, [job(peer, w, c, rows, interface) for w, c, _, rows, peer in cases], cache)
-        for (work, corpus, rows, _, library), mine, theirs in zip(cases, ours, peers, strict=True):
-            report(f"{work}, {corpus}, {rows:,} rows, {interface}", mine["best"], mine, library, theirs)
+        for (work, corpus, rows, *_), mine, theirs in zip(cases, ours, peers, strict=True):
+            record(
+                table, {"Input": f"{TITLES[corpus]}, {rows:,} rows", TITLES[work]: described(mine, theirs)}
+            )
 
-    print("| Work | Rows/s | Peer | Its rows/s | Ratio | Words edited a row |\n|---|--:|---|--:|--:|--:|")
     noise = ("swap", "delete", "typos")
     if "noise" in args.only:
         sizes = [
@@ -80,10 +103,12 @@ def main() -> None:
             ("absabank", 20_000),
             ("indore", 20_000),
         ]
-        compare([(work, corpus, rows, rows, "fast-aug") for work in noise for corpus, rows in sizes])
+        compare(
+            "fast-aug", [(work, corpus, rows, rows, "fast-aug") for work in noise for corpus, rows in sizes]
+        )
     if "string" in args.only:
         works = {**dict.fromkeys(noise, 2000), "synonyms": 200, "similar": 20}
-        compare([(work, "sst2", 2000, rows, "nlpaug") for work, rows in works.items()], "string")
+        compare("nlpaug", [(work, "sst2", 2000, rows, "nlpaug") for work, rows in works.items()], "string")
     # Dictionary look-ups are cached, so each state of the cache gets a process of its own.
     looked_up = {"wordnet": ("synonyms", "eda"), "vectors": ("similar", "edda")}
     cases = [
@@ -107,12 +132,13 @@ def main() -> None:
         cold, warm = (
             run(sys.executable, [job("hf_textaug", work, corpus, 8000)], cache)[0] for _ in range(2)
         )
-        for state, speed in (
-            ("cold", cold["first"]),
-            ("warm on disk", warm["first"]),
-            ("warm", warm["best"]),
-        ):
-            report(f"{work}, {corpus}, 8,000 rows, {state}", speed, warm, "textaugment", peer)
+        cells = {
+            "Augmenter and corpus": f"{TITLES[work]}, {TITLES[corpus]}",
+            "First pass": ratio(cold["first"], peer),
+            "First pass of the next process": ratio(warm["first"], peer),
+            "Rows a second in later passes": described(warm, peer),
+        }
+        record("textaugment", cells)
 
 
 if __name__ == "__main__":
