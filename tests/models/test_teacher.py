@@ -88,7 +88,7 @@ def test_a_teacher_that_is_trained_sees_only_the_training_rows_and_is_kept(small
     monkeypatch.setattr(
         loop,
         "train",
-        lambda model, batches, *rest: trained.append(batches.rows) or train(model, batches, *rest),
+        lambda model, batches, *rest: trained.append(len(batches.twins)) or train(model, batches, *rest),
     )
     settings = small(teacher=tiny_encoder, epochs=1, dev_share=0.25)
     for _ in range(2):
